@@ -1,0 +1,1 @@
+"""Builds the RoRED dataset and retrieval triplets."""

@@ -1,0 +1,154 @@
+"""The stage runner. A stage yields rows to keep and rows to drop; the runner alone writes, counts and skips."""
+
+import hashlib
+import json
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from rored import __version__
+from rored.errors import RoredError
+from rored.files.output import atomic, write_json
+from rored.hashing import digest
+
+log = logging.getLogger(__name__)
+
+Row = dict[str, Any]
+_BATCH_ROWS = 8192
+_REJECTS = pa.schema([("reason", pa.string()), ("origin", pa.string()), ("text", pa.string())])
+
+
+@dataclass(frozen=True, slots=True)
+class Drop:
+    """A row that a stage gave up on: why (a short snake_case name), where it came from, and what it said."""
+
+    reason: str
+    origin: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """The finished output of a stage."""
+
+    name: str
+    path: Path
+    fingerprint: str
+    kept: int
+    dropped: Mapping[str, int]
+
+    def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
+        with pq.ParquetFile(self.path) as file:
+            yield from file.iter_batches(_BATCH_ROWS, columns=columns)
+
+    def rows(self, columns: Sequence[str] | None = None) -> Iterator[Row]:
+        for batch in self.batches(columns):
+            yield from batch.to_pylist()
+
+
+@dataclass
+class Runner:
+    work: Path
+    stages: list[Table] = field(default_factory=list)
+    checksums: dict[Path, str] = field(default_factory=dict)
+    """SHA-256 of each input file."""
+
+    def run(
+        self,
+        name: str,
+        schema: pa.Schema,
+        produce: Callable[[], Iterable[Row | pa.RecordBatch | Drop]],
+        *,
+        inputs: Sequence[Table | Path] = (),
+        settings: object = None,
+        may_be_empty: bool = False,
+    ) -> Table:
+        """Write what `produce` yields, unless a table of the same inputs and settings (JSON values) is there."""
+        sources = [each.fingerprint if isinstance(each, Table) else self._checksum(each) for each in inputs]
+        fingerprint = digest(__version__, name, schema, json.dumps(settings, sort_keys=True), *sources)
+        path, receipt, rejects = (self.work / f"{name}.{end}" for end in ("parquet", "json", "rejects.parquet"))
+        counts = json.loads(receipt.read_bytes()) if receipt.exists() and path.exists() else {}
+        fresh = counts.get("fingerprint") != fingerprint
+        if fresh:
+            receipt.unlink(missing_ok=True)
+            counts = {"fingerprint": fingerprint, **_write(produce(), schema, path, rejects)}
+        table = Table(name, path, **counts)
+        reasons = ", ".join(f"{reason} {count:,}" for reason, count in table.dropped.items())
+        if not table.kept and not may_be_empty:
+            detail = f"it dropped {reasons}; see {rejects}" if reasons else "it found none in its inputs"
+            raise RoredError(f"the stage '{name}' left no rows: {detail}")
+        write_json(receipt, counts)
+        log.info(
+            "%s: kept %s%s%s", name, f"{table.kept:,}", reasons and f"; dropped {reasons}", "" if fresh else " (reused)"
+        )
+        self.stages.append(table)
+        return table
+
+    def counts(self) -> list[dict[str, Any]]:
+        """Rows in and out of each stage, for a manifest."""
+        return [
+            {
+                "name": table.name,
+                "in": table.kept + sum(table.dropped.values()),
+                "out": table.kept,
+                "dropped": table.dropped,
+            }
+            for table in self.stages
+        ]
+
+    def _checksum(self, path: Path) -> str:
+        """Hashing a dump takes minutes, so its checksum is kept for as long as the file is untouched."""
+        status = path.stat()
+        stamp = (path.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        memo = self.work / "checksums" / f"{digest(*stamp)}.json"
+        if not memo.exists():
+            with path.open("rb") as file:
+                write_json(memo, hashlib.file_digest(file, "sha256").hexdigest())
+        self.checksums[path] = json.loads(memo.read_bytes())
+        return self.checksums[path]
+
+
+def _write(
+    items: Iterable[Row | pa.RecordBatch | Drop], schema: pa.Schema, path: Path, rejects: Path
+) -> dict[str, Any]:
+    kept, dropped = 0, Counter[str]()
+    with parquet_writer(path, schema) as keep, parquet_writer(rejects, _REJECTS) as reject:
+        for item in items:
+            if isinstance(item, Drop):
+                dropped[item.reason] += 1
+                reject({"reason": item.reason, "origin": item.origin, "text": item.text})
+            else:
+                kept += 1 if isinstance(item, dict) else item.num_rows
+                keep(item)
+    return {"kept": kept, "dropped": dict(sorted(dropped.items()))}
+
+
+@contextmanager
+def parquet_writer(path: Path, schema: pa.Schema) -> Iterator[Callable[[Row | pa.RecordBatch], None]]:
+    """Yield a function that appends a row or a batch. The file appears when the block ends well."""
+    rows: list[Row] = []
+    with atomic(path) as partial, pq.ParquetWriter(partial, schema, compression="zstd") as writer:
+
+        def flush() -> None:
+            if rows:
+                writer.write_batch(pa.RecordBatch.from_pylist(rows, schema))
+                rows.clear()
+
+        def append(item: Row | pa.RecordBatch) -> None:
+            if not isinstance(item, dict):
+                flush()
+                writer.write_batch(item)
+                return
+            rows.append(item)
+            if len(rows) == _BATCH_ROWS:
+                flush()
+
+        yield append
+        flush()

@@ -1,0 +1,58 @@
+"""Models that label one given pair of entities, and the model folders that hold them."""
+
+import json
+from collections.abc import Sequence
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from rored.errors import RoredError, needs_extra
+from rored.example import Example
+from rored.repositories import local_folder
+
+MODEL_FILE = "rored.json"
+MODEL_FORMAT = 1
+BUNDLED_MODEL = Path(__file__).parent / "weights"
+_MODEL_PATTERNS = ("*.json", "*.safetensors", "*.onnx", "*.jinja", "*.model", "*.txt", "*.toml")  # no pickles, no code
+
+
+class PairClassifier(Protocol):
+    @property
+    def labels(self) -> Sequence[str]: ...
+
+    def predict(self, examples: Sequence[Example]) -> np.ndarray:
+        """A row of probabilities for each example, a column for each label."""
+        ...
+
+
+def model_folder(model: str | Path, revision: str | None = None) -> Path:
+    """The folder of `model`: a folder, a Hub id, or "bundled"."""
+    return BUNDLED_MODEL if model == "bundled" else local_folder(model, "model", _MODEL_PATTERNS, revision)
+
+
+def read_model_file(folder: Path) -> dict[str, Any]:
+    """What every model folder says of itself: `format`, `family` and `labels`, and whatever its family adds."""
+    path = folder / MODEL_FILE
+    if not path.is_file():
+        raise RoredError(f"{folder}: not a model folder of rored: it has no {MODEL_FILE}")
+    try:
+        described = json.loads(path.read_bytes())
+        newer, _, _ = described["format"] > MODEL_FORMAT, described["family"], described["labels"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise RoredError(f"{path}: damaged ({error!r})") from None
+    if newer:
+        raise RoredError(f"{path}: format {described['format']} needs a newer rored")
+    return described
+
+
+def open_classifier(model: str | Path) -> PairClassifier:
+    """Families register a loader under the entry point group `rored.classifiers`."""
+    folder = model_folder(model)
+    family = read_model_file(folder)["family"]
+    loaders = entry_points(group="rored.classifiers")
+    if family not in loaders.names:
+        raise RoredError(f"{folder}: unknown model family {family!r}; known: {', '.join(sorted(loaders.names))}")
+    with needs_extra("train"):
+        return loaders[family].load()(folder)

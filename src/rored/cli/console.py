@@ -1,0 +1,42 @@
+"""Where the command line writes: results to standard output, everything else to standard error."""
+
+import logging
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+# Users' text is printed, so nothing is read as markup.
+results = Console(markup=False, highlight=False, emoji=False)
+errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a recipe setting; may be repeated.")
+]
+
+
+def report_error(message: str) -> None:
+    errors.print(f"error: {message}", style="red")
+
+
+def progress_bars() -> Progress:
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TimeRemainingColumn(),
+        console=errors,
+        transient=True,
+        redirect_stdout=False,
+        disable=not errors.is_terminal,
+    )
+
+
+class ConsoleHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warning = record.levelno >= logging.WARNING
+        errors.print(
+            f"warning: {record.getMessage()}" if warning else record.getMessage(), style="yellow" if warning else ""
+        )

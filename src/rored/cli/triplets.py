@@ -1,0 +1,2 @@
+def triplets() -> None:
+    raise NotImplementedError

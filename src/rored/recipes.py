@@ -1,0 +1,86 @@
+"""Recipes: TOML files, changed by `--set KEY=VALUE` and checked before any work starts."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from rored.errors import RoredError
+from rored.files.text import read_text
+
+
+class Settings(BaseModel):
+    """The base of a recipe and of its tables: a mistyped key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def read_recipe(recipe: str, bundled: Path, overrides: Iterable[str] = ()) -> dict[str, Any]:
+    """The values of a recipe in the folder `bundled`, or of a file. `extends = "NAME"` starts from a bundled one."""
+    names = sorted(path.stem for path in bundled.glob("*.toml"))
+    path = bundled / f"{recipe}.toml" if recipe in names else Path(recipe)
+    if not path.is_file():
+        raise RoredError(f"{recipe}: no such recipe. Give a TOML file or one of: {', '.join(names)}")
+    try:
+        values = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise RoredError(f"{path}: {error}") from None
+    if (parent := values.pop("extends", None)) is not None:
+        if parent not in names:
+            raise RoredError(f"{path}: extends: {parent!r} is not one of: {', '.join(names)}")
+        values = _merged(read_recipe(parent, bundled), values)
+    for override in overrides:
+        values = _merged(values, _parse_override(override))
+    return values
+
+
+def check_recipe(schema: type[S], values: Mapping[str, Any], name: str) -> S:
+    try:
+        return schema.model_validate(values)
+    except ValidationError as error:
+        problems = "; ".join(_explain(schema, problem) for problem in error.errors())
+        raise RoredError(f"recipe {name}: {problems}") from None
+
+
+def _parse_override(override: str) -> dict[str, Any]:
+    key, equals, text = override.partition("=")
+    if not equals or not key.strip():
+        raise RoredError(f"--set {override}: expected KEY=VALUE, such as seed=7")
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = text.strip()  # a bare word needs no quotes
+    for part in reversed(key.strip().split(".")):
+        value = {part: value}
+    return value
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if both_tables else value
+    return merged
+
+
+def _explain(schema: type[Settings], problem: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] != "extra_forbidden":
+        cause = problem["msg"].removeprefix("Value error, ")
+        return f"{key}: {cause}" if key else cause
+    near = get_close_matches(key, _keys(schema), n=1, cutoff=0.4)
+    return f"{key}: unknown key" + (f" (did you mean {near[0]}?)" if near else "")
+
+
+def _keys(schema: type[Settings]) -> list[str]:
+    keys = list(schema.model_fields)
+    for name, field in schema.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, Settings):
+            keys += [f"{name}.{key}" for key in _keys(field.annotation)]
+    return keys

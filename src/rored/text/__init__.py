@@ -1,0 +1,1 @@
+"""Romanian text: its spelling, tokens and sentences."""

@@ -1,0 +1,90 @@
+"""One spelling for Romanian text: NFC, ș and ț with commas, single plain spaces, no invisible characters."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+
+from rored.text.spans import Span
+
+_COMMAS = str.maketrans("şţŞŢ", "șțȘȚ")  # Unicode normalisation leaves cedillas as they are
+_INVISIBLE = "\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ud800-\udfff\ufeff"
+_MARKS = "\u0300-\u036f"
+# Only these change the length of the text, so only these are recorded.
+_EDITS = re.compile(
+    rf"(?P<gap>[\s{_INVISIBLE}]{{2,}}|[{_INVISIBLE}]|\A\s|\s\Z)|[^\s{_INVISIBLE}{_MARKS}][{_MARKS}]{{1,8}}"
+)
+_ODD_SPACE = re.compile(r"[^\S ]")
+_SPACE = re.compile(r"\s")
+_CEDILLA = re.compile("[şţŞŢ]")
+_MARK = re.compile(f"[{_MARKS}]")
+_WORD = re.compile("[^ ]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Normalized:
+    """Normalised text that can carry spans to and from the text as it was given."""
+
+    text: str
+    _given: list[Span]
+    _written: list[Span]
+
+    def to_given(self, span: Span) -> Span:
+        return _carry(span, self._written, self._given)
+
+    def from_given(self, span: Span) -> Span:
+        """A span that starts or ends on a space is narrowed to its words."""
+        start, end = _carry(span, self._given, self._written)
+        start += start < end and self.text[start] == " "
+        return Span(start, end - (start < end and self.text[end - 1] == " "))
+
+
+def _carry(span: Span, source: list[Span], target: list[Span]) -> Span:
+    start, end = span
+    if (last := bisect_right(source, start, key=lambda edit: edit.start) - 1) >= 0:
+        past = start - source[last].end
+        start = target[last].start if past < 0 else target[last].end + past
+    if (last := bisect_left(source, end, key=lambda edit: edit.start) - 1) >= 0:
+        end = target[last].end + max(end - source[last].end, 0)
+    return Span(start, max(start, end))
+
+
+def normalize_with_offsets(text: str) -> Normalized:
+    given: list[Span] = []
+    written: list[Span] = []
+
+    def record(match: re.Match[str], replacement: str) -> str:
+        start = match.start() + (written[-1].end - given[-1].end if given else 0)
+        given.append(Span(*match.span()))
+        written.append(Span(start, start + len(replacement)))
+        return replacement
+
+    def rewrite(match: re.Match[str]) -> str:
+        if not match["gap"]:
+            return record(match, unicodedata.normalize("NFC", match[0]))
+        inside = match.start() > 0 and match.end() < len(text)
+        return record(match, " " if inside and _SPACE.search(match[0]) else "")
+
+    clean = _ODD_SPACE.sub(" ", _EDITS.sub(rewrite, text))
+    if not unicodedata.is_normalized("NFC", clean):
+        clean = _WORD.sub(_compose_in_place, clean)
+    return Normalized(clean.translate(_COMMAS) if _CEDILLA.search(clean) else clean, given, written)
+
+
+def _compose_in_place(word: re.Match[str]) -> str:
+    """NFC beyond Latin accents, such as the Ohm sign's, where it moves no offset."""
+    composed = unicodedata.normalize("NFC", word[0])
+    return composed if len(composed) == len(word[0]) else word[0]
+
+
+def normalize(text: str) -> str:
+    return normalize_with_offsets(text).text
+
+
+def strip_diacritics(text: str) -> str:
+    return unicodedata.normalize("NFC", _MARK.sub("", unicodedata.normalize("NFD", text)))
+
+
+def fold(text: str) -> str:
+    """For comparing: no case and no diacritics."""
+    return strip_diacritics(text.casefold())

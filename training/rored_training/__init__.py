@@ -1,0 +1,1 @@
+"""Trains relation models: four families on one loop."""
