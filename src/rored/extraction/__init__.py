@@ -1,0 +1,1 @@
+"""Raw text in, entities and facts out."""

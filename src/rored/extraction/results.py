@@ -1,0 +1,70 @@
+"""What extraction gives. Offsets count characters in the text exactly as it was given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rored.relations import describe
+from rored.text.spans import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    text: str
+    type: str
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"text": self.text, "type": self.type, "start": self.start, "end": self.end}
+
+
+@dataclass(frozen=True, slots=True)
+class Triple:
+    head: Entity
+    relation: str
+    tail: Entity
+    score: float
+    sentence: Span
+
+    @property
+    def label(self) -> str:
+        return describe(self.relation).label
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "head": self.head.to_dict(),
+            "relation": self.relation,
+            "label": self.label,
+            "tail": self.tail.to_dict(),
+            "score": self.score,
+            "sentence": self.sentence._asdict(),
+        }
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Triple":
+        head, tail = Entity(**fields["head"]), Entity(**fields["tail"])
+        return cls(head, fields["relation"], tail, fields["score"], Span(**fields["sentence"]))
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    text: str
+    entities: list[Entity]
+    triples: list[Triple]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "entities": [entity.to_dict() for entity in self.entities],
+            "triples": [triple.to_dict() for triple in self.triples],
+        }
+
+    @classmethod
+    def from_dict(cls, text: str, fields: Mapping[str, Any]) -> "Extraction":
+        return cls(
+            text, [Entity(**each) for each in fields["entities"]], list(map(Triple.from_dict, fields["triples"]))
+        )
