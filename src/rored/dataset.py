@@ -40,24 +40,33 @@ class Dataset:
 
 def open_dataset(name: str | Path, lone_file_split: str = "train") -> Dataset:
     """Rows without an id get `SPLIT-NUMBER`, counting from 0. A single file is the split `lone_file_split`."""
-    if Path(name).is_file():
-        files, manifest = {lone_file_split: [Path(name)]}, {}
-    else:
-        folder = local_folder(name, "dataset", (*_PATTERNS, MANIFEST_FILE))
-        manifest = read_manifest(folder)
-        files = split_files(folder)
+    files, manifest = dataset_files(name, lone_file_split)
     splits: dict[str, list[Example]] = {}
     labels: dict[str, str] = {}
     for split, paths in files.items():
         examples = splits[split] = []
-        for place, row in (each for path in paths for each in _rows(path)):
-            try:
-                example = Example.from_row(row)
-            except ValueError as error:
-                raise RoredError(f"{place}: {error}") from None
+        for example, row in read_examples(paths):
             examples.append(example if example.id else replace(example, id=f"{split}-{len(examples)}"))
             labels.setdefault(example.relation, (row.get("names") or [describe(example.relation).label])[0])
     return Dataset(str(name), splits, labels, manifest)
+
+
+def dataset_files(name: str | Path, lone_file_split: str = "train") -> tuple[dict[str, list[Path]], dict[str, Any]]:
+    """The files of each split, and the manifest."""
+    if Path(name).is_file():
+        return {lone_file_split: [Path(name)]}, {}
+    folder = local_folder(name, "dataset", (*_PATTERNS, MANIFEST_FILE))
+    return split_files(folder), read_manifest(folder)
+
+
+def read_examples(paths: list[Path]) -> Iterator[tuple[Example, dict[str, Any]]]:
+    """Each example, with the row that it was read from."""
+    for place, row in (each for path in paths for each in _rows(path)):
+        try:
+            example = Example.from_row(row)
+        except ValueError as error:
+            raise RoredError(f"{place}: {error}") from None
+        yield example, row
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

@@ -1,0 +1,73 @@
+"""Putting a finished dataset in place: its splits, its manifest and its card, all new or none."""
+
+import shutil
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from rored import __version__
+from rored.dataset import DATASET_FORMAT, MANIFEST_FILE
+from rored.files.output import WORK_FOLDER, write_json
+from rored_builder.runner import Row, Runner, parquet_writer
+
+_DATA, _CARD, _FIGURES = "data", "README.md", "figures"
+
+
+def publish(
+    out: Path,
+    splits: Mapping[str, Iterable[Row]],
+    schema: pa.Schema,
+    runner: Runner,
+    manifest: Mapping[str, Any],
+    write_card: Callable[[Path], object],
+) -> dict[str, Any]:
+    """Write a dataset into `out`, which the caller has claimed, and return its whole manifest.
+
+    `manifest` holds what is particular to the dataset, from `kind` on; format, version, inputs, stages and splits are
+    added here. A split without rows is left out. `write_card` is given a folder with the data and the manifest.
+    """
+    staging = out / WORK_FOLDER / "staging"
+    shutil.rmtree(staging, ignore_errors=True)
+    sizes = {split: _write_split(staging / _DATA / f"{split}.parquet", schema, rows) for split, rows in splits.items()}
+    whole = {
+        "format": DATASET_FORMAT,
+        "rored": __version__,
+        **manifest,
+        "inputs": [{"file": path.name, "sha256": checksum} for path, checksum in runner.checksums.items()],
+        "stages": runner.counts(),
+        "splits": {split: {"file": f"{_DATA}/{split}.parquet", "rows": rows} for split, rows in sizes.items() if rows},
+    }
+    write_json(staging / MANIFEST_FILE, whole)
+    write_card(staging)
+    _move_into_place(staging, out)
+    return whole
+
+
+def _write_split(path: Path, schema: pa.Schema, rows: Iterable[Row]) -> int:
+    count = 0
+    with parquet_writer(path, schema) as append:
+        for row in rows:
+            append(row)
+            count += 1
+    if not count:
+        path.unlink()  # `load_dataset` refuses an empty split
+    return count
+
+
+def _move_into_place(staging: Path, out: Path) -> None:
+    """`data` leaves first and arrives last, each by one rename, so a folder that has it is of one build.
+
+    The card leaves last and arrives first: without one, `load_dataset` would take the manifest for data.
+    """
+    order = [_CARD, *sorted({path.name for path in staging.iterdir()} - {_CARD, _DATA} | {_FIGURES}), _DATA]
+    old = staging / ".old"
+    old.mkdir()
+    for name in reversed(order):
+        if (out / name).exists():
+            (out / name).replace(old / name)
+    for name in order:
+        if (staging / name).exists():
+            (staging / name).replace(out / name)
+    shutil.rmtree(staging)

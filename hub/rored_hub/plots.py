@@ -1,0 +1,98 @@
+"""Plots in one style, legible on a light or a dark page. The same figures give the same bytes."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, FigureBase
+from matplotlib.patches import Circle
+from matplotlib.ticker import MaxNLocator
+
+from rored.example import TRANSLATED, WIKIPEDIA
+from rored.files.output import atomic
+from rored_hub.statistics import Statistics
+
+INK = "#777f89"
+COLORS = ("#3d85d1", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")
+"""Told apart with any colour vision."""
+
+_STYLE: Any = {
+    **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), INK),
+    "axes.axisbelow": True,
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLORS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "grid.alpha": 0.25,
+    "grid.color": INK,
+    "legend.frameon": False,
+    "savefig.dpi": 150,
+    "savefig.transparent": True,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "rored",
+    "text.parse_math": False,  # a label with dollar signs is text
+}
+
+
+@contextmanager
+def plot(width: float = 8, height: float = 3.5) -> Iterator[Axes]:
+    """Axes to draw on inside the block; `axes.figure` is the result. Sizes are in inches."""
+    with matplotlib.rc_context(_STYLE):
+        yield Figure((width, height), layout="constrained").subplots()
+
+
+def save(figure: FigureBase, path: Path) -> None:
+    """Write an SVG or a PNG file, by the ending of `path`."""
+    with atomic(path) as partial:
+        partial.write_bytes(_drawn(figure, path.suffix[1:]))
+
+
+def inline_svg(figure: FigureBase) -> Markup:
+    """An `<svg>` element whose lines and text take the colour of the page's text."""
+    document = _drawn(figure, "svg").decode()
+    return Markup(document[document.index("<svg") :].replace(INK, "currentColor"))
+
+
+def _drawn(figure: FigureBase, kind: str) -> bytes:
+    assert isinstance(figure, Figure)
+    unstamped = dict.fromkeys(("Creator", "Date", "Format", "Type") if kind == "svg" else ("Software",))
+    with matplotlib.rc_context(_STYLE), io.BytesIO() as file:
+        figure.savefig(file, format=kind, metadata=unstamped)
+        return file.getvalue()
+
+
+def relation_overlap(statistics: Statistics) -> FigureBase:
+    """The paper's figure 1."""
+    with plot(5, 2.9) as axes:
+        for centre, source, color in zip((-0.55, 0.55), (TRANSLATED, WIKIPEDIA), COLORS, strict=False):
+            axes.add_patch(Circle((centre, 0), 1, facecolor=color, alpha=0.35))
+            axes.text(centre * 1.5, 1.1, source, ha="center")
+        for centre, count in zip((-1, 0, 1), statistics.overlap, strict=True):
+            axes.text(centre, 0, f"{count:,}", ha="center", va="center", size=18)
+        axes.set(xlim=(-1.7, 1.7), ylim=(-1.05, 1.3), aspect="equal")
+        axes.set_axis_off()
+    return axes.figure
+
+
+def relation_distribution(statistics: Statistics) -> FigureBase:
+    """The paper's figure 2."""
+    relations = statistics.relations
+    sources = sorted({source for counts in relations.values() for source in counts}, key=lambda s: (s != TRANSLATED, s))
+    with plot(10, 4) as axes:
+        places, below = range(len(relations)), [0] * len(relations)
+        for source, color in zip(sources, cycle(COLORS)):
+            heights = [counts[source] for counts in relations.values()]
+            axes.bar(places, heights, bottom=below, color=color, label=source)
+            below = [lower + height for lower, height in zip(below, heights, strict=True)]
+        axes.set_xticks(places, list(relations), rotation=90, size=min(9, 600 / max(len(relations), 1)))
+        axes.set(ylabel="examples", xmargin=0.005)
+        axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.grid(axis="y")
+        if sources:
+            axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=len(sources))
+    return axes.figure
