@@ -1,6 +1,7 @@
 """Opens a dataset: a folder, a Hub id, or a file in RoRED's or FewRel's layout."""
 
 import gzip
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from rored.errors import RoredError
 from rored.example import Example
 from rored.files.records import read_records
 from rored.files.text import read_text
+from rored.hashing import digest
 from rored.relations import describe
 from rored.repositories import local_folder
 
@@ -67,6 +69,20 @@ def read_examples(paths: list[Path]) -> Iterator[tuple[Example, dict[str, Any]]]
         except ValueError as error:
             raise RoredError(f"{place}: {error}") from None
         yield example, row
+
+
+def fingerprint(name: str | Path) -> str:
+    """Changes with the content of the data files, and not with where they are."""
+    if Path(name).is_file():
+        paths = [Path(name)]
+    else:
+        folder = local_folder(name, "dataset", (*_PATTERNS, MANIFEST_FILE))
+        paths = sorted(path for pattern in _PATTERNS for path in folder.glob(pattern))
+    hashes = []
+    for path in paths:
+        with path.open("rb") as file:
+            hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digest(*hashes)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

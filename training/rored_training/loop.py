@@ -21,6 +21,7 @@ from rored_training.task import Task
 
 log = logging.getLogger(__name__)
 
+CHECKPOINT_FILE = "checkpoint.pt"
 _BATCHES_SORTED_TOGETHER = 50
 
 
@@ -68,7 +69,7 @@ def fit(task: Task[Any], settings: LoopSettings, seed: int, accelerator: Acceler
     state: dict[str, Any] = {"step": 0, "history": [], "best": [], "loss": 0.0}
     state["average"] = _copy(weights) if settings.average else weights
 
-    checkpoint = work / "checkpoint.pt"
+    checkpoint = work / CHECKPOINT_FILE
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location=accelerator.device, weights_only=True)
         _assign(weights, state.pop("weights"))

@@ -1,0 +1,96 @@
+"""One training run: from a recipe and data to a model folder."""
+
+import json
+import logging
+import shutil
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from accelerate.utils import set_seed
+
+from rored.classifier import MODEL_FILE, MODEL_FORMAT, read_model_file
+from rored.dataset import fingerprint
+from rored.errors import RoredError
+from rored.files.output import WORK_FOLDER, claim_folder, write_json
+from rored_training.hardware import start_accelerator
+from rored_training.loop import CHECKPOINT_FILE, fit
+from rored_training.recipe import TrainRecipe, family_module
+from rored_training.task import Task
+
+log = logging.getLogger(__name__)
+
+_RUN_FILE = "run.json"
+_FREE_TO_CHANGE = {"loop.accumulation", "loop.checkpoint_seconds", "loop.tracker"}
+
+
+def train(recipe: TrainRecipe, data: str | None, out: Path) -> dict[str, Any]:
+    """Train into the folder `out`, or go on with the same run there. Returns what the model's `rored.json` holds."""
+    if data is None and recipe.family != "joint":
+        raise RoredError(f"a {recipe.family} model needs --data: a dataset folder, a Hub id or a JSONL file")
+    settings = _flat(recipe.model_dump(mode="json"))
+    run = {key: value for key, value in settings.items() if key not in _FREE_TO_CHANGE}
+    run["the data"] = fingerprint(data) if data else None
+    accelerator = start_accelerator(recipe.loop.precision, recipe.loop.tracker, out / "logs")
+    work = out / WORK_FOLDER
+    with claim_folder(out, "train") if accelerator.is_main_process else nullcontext():
+        accelerator.wait_for_everyone()
+        _refuse_another_run(out, run)
+        if (out / MODEL_FILE).exists():
+            log.info("%s already holds this model", out)
+        else:
+            set_seed(recipe.seed)
+            task = family_module(recipe.family).make_task(recipe, data)
+            if accelerator.is_main_process:
+                write_json(work / _RUN_FILE, run)
+            accelerator.init_trackers("rored", {key: str(value) for key, value in settings.items()})
+            outcome = fit(task, recipe.loop, recipe.seed, accelerator, work)
+            training = {"history": outcome.history, "best_epoch": outcome.best_epoch, "examples": len(task.epoch(0))}
+            if accelerator.is_main_process:
+                _save(task, recipe, training, out)
+        accelerator.wait_for_everyone()
+        if accelerator.is_main_process:
+            for checkpoint in work.glob(f"*{CHECKPOINT_FILE}*"):  # with any half-written one that a kill left
+                checkpoint.unlink()
+        accelerator.end_training()
+    return read_model_file(out)
+
+
+def _flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in table.items():
+        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+    return flat
+
+
+def _refuse_another_run(out: Path, run: dict[str, Any]) -> None:
+    """A run that left neither a model nor a checkpoint has nothing to lose, and gives way."""
+    work = out / WORK_FOLDER
+    if not (out / MODEL_FILE).exists() and not (work / CHECKPOINT_FILE).exists():
+        return
+    earlier = json.loads((work / _RUN_FILE).read_bytes()) if (work / _RUN_FILE).exists() else {}
+    changed = [f"{key} was {earlier.get(key)}, is {value}" for key, value in run.items() if earlier.get(key) != value]
+    if changed:
+        raise RoredError(
+            f"{out}: holds another run ({'; '.join(changed[:3])}). Choose a new folder, or delete this one"
+        )
+
+
+def _save(task: Task[Any], recipe: TrainRecipe, training: dict[str, Any], out: Path) -> None:
+    """A folder is a model once it has `rored.json`, so that file moves in last."""
+    staging = out / WORK_FOLDER / "staging"
+    shutil.rmtree(staging, ignore_errors=True)
+    staging.mkdir()
+    described = {
+        "format": MODEL_FORMAT,
+        "family": recipe.family,
+        "base_model": recipe.base_model,
+        "recipe": recipe.model_dump(mode="json"),
+        "training": training,
+    }
+    write_json(staging / MODEL_FILE, described | task.save(staging))
+    for path in sorted(staging.iterdir(), key=lambda path: path.name == MODEL_FILE):
+        if path.is_dir():
+            shutil.rmtree(out / path.name, ignore_errors=True)
+        path.replace(out / path.name)
+    staging.rmdir()
