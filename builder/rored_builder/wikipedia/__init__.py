@@ -1,0 +1,1 @@
+"""Distant supervision: sentences of Romanian Wikipedia whose links Wikidata relates."""

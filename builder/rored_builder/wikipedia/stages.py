@@ -1,0 +1,73 @@
+"""Three dumps in, candidates out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from rored_builder.candidates import CANDIDATES
+from rored_builder.runner import Runner, Table
+from rored_builder.wikipedia.alignment import find_candidates
+from rored_builder.wikipedia.articles import PAGES, read_pages
+from rored_builder.wikipedia.checks import check_dumps
+from rored_builder.wikipedia.page_props import ITEMS, read_items
+from rored_builder.wikipedia.segmenters import load_segmenter
+from rored_builder.wikipedia.settings import WikipediaSettings
+from rored_builder.wikipedia.titles import TITLES, resolve_titles
+from rored_builder.wikipedia.truthy import FACTS, STATEMENTS, scan_truthy
+
+__all__ = ["Aligned", "WikipediaSettings", "align_wikipedia", "check_dumps"]
+
+
+@dataclass(frozen=True)
+class Aligned:
+    candidates: Table
+    facts: Table
+    """Every fact between two items that have a Romanian page, as numbers without Q and P."""
+    titles: Table
+    """The item of each title, redirects included."""
+    labels: dict[str, tuple[str, str]]
+    """The English label and description of each property, by its id."""
+
+
+def align_wikipedia(
+    runner: Runner, articles: Path, page_props: Path, truthy: Path, settings: WikipediaSettings
+) -> Aligned:
+    check_dumps(articles, page_props, truthy)
+    if settings.segmenter == "stanza":
+        load_segmenter("stanza")  # a model that cannot be had must stop the build before the long scans
+    items = runner.run("wikipedia_items", ITEMS, lambda: read_items(page_props), inputs=[page_props])
+    pages = runner.run("wikipedia_pages", PAGES, lambda: read_pages(articles, settings.workers), inputs=[articles])
+    titles = runner.run("wikipedia_titles", TITLES, lambda: resolve_titles(pages, items), inputs=[pages, items])
+    scanned = runner.run(
+        "wikidata_scan",
+        STATEMENTS,
+        lambda: scan_truthy(truthy, {row["qid"] for row in titles.rows(["qid"])}),
+        inputs=[truthy, titles],
+    )
+    facts = runner.run("wikidata_facts", FACTS, lambda: _facts(scanned), inputs=[scanned])
+    candidates = runner.run(
+        "wikipedia_candidates",
+        CANDIDATES,
+        lambda: find_candidates(pages, titles, facts, settings),
+        inputs=[pages, titles, facts],
+        settings=settings.model_dump(include={"segmenter", "own_subject", "min_tokens", "max_tokens"}),
+    )
+    return Aligned(candidates, facts, titles, _labels(scanned))
+
+
+def _facts(scanned: Table) -> Iterator[pa.RecordBatch]:
+    return (batch.drop_null() for batch in scanned.batches(FACTS.names))
+
+
+def _labels(scanned: Table) -> dict[str, tuple[str, str]]:
+    labels, descriptions = (
+        {
+            row["property"]: row[column]
+            for batch in scanned.batches(["property", column])
+            for row in batch.drop_null().to_pylist()
+        }
+        for column in ("label", "description")
+    )
+    return {f"P{number}": (label, descriptions.get(number, "")) for number, label in labels.items()}

@@ -1,0 +1,45 @@
+"""From the title in a link to a Wikidata item, through redirects."""
+
+import html
+from collections.abc import Iterator
+from functools import lru_cache
+from urllib.parse import unquote
+
+import pyarrow as pa
+
+from rored.text.normalize import normalize
+from rored_builder.runner import Row, Table
+
+TITLES = pa.schema([("title", pa.string()), ("qid", pa.int32())])
+_MAX_REDIRECTS = 3
+
+
+@lru_cache(2**16)
+def canonical_title(target: str) -> str:
+    """The page that a link's target names, spelled as in the table of titles."""
+    title = normalize(html.unescape(unquote(target)).partition("#")[0].replace("_", " ")).removeprefix(":").lstrip()
+    return title[:1].upper() + title[1:]
+
+
+def resolve_titles(pages: Table, items: Table) -> Iterator[Row]:
+    qid_of_page, disambiguations = {}, set()
+    for row in items.rows():
+        if row["qid"] is None:
+            disambiguations.add(row["page"])
+        else:
+            qid_of_page[row["page"]] = row["qid"]
+    qids: dict[str, int] = {}
+    redirects: dict[str, str] = {}
+    for batch in pages.batches(["page", "title", "redirect"]):
+        for page, title, redirect in zip(*batch.drop_null().to_pydict().values(), strict=True):
+            # A redirect may have an item of its own, such as a village's that leads to its commune.
+            if page in qid_of_page and page not in disambiguations:
+                qids[title] = qid_of_page[page]
+            elif redirect and redirect != title:  # the two spellings of ș are one title here
+                redirects[title] = redirect
+    yield from ({"title": title, "qid": qid} for title, qid in qids.items())
+    for title, target in redirects.items():
+        for _ in range(_MAX_REDIRECTS - 1):
+            target = target if target in qids else redirects.get(target, "")
+        if title not in qids and target in qids:
+            yield {"title": title, "qid": qids[target]}

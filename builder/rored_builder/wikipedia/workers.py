@@ -1,0 +1,56 @@
+"""Work on all cores, in order and in bounded memory."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from itertools import chain, islice
+from typing import TypeVar
+
+from rored.errors import RoredError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_WORTH_PROCESSES = 8
+"""Fewer jobs take less time than starting the workers does."""
+
+
+def map_in_order(work: Callable[[T], R], jobs: Iterable[T], workers: int) -> Iterator[R]:
+    """`workers` of 0 is one for each core."""
+    workers = workers or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    jobs = iter(jobs)
+    first = deque(islice(jobs, _WORTH_PROCESSES))
+    alone = workers == 1 or len(first) < _WORTH_PROCESSES
+    jobs = chain((first.popleft() for _ in range(len(first))), jobs)
+    if alone:
+        yield from map(work, jobs)
+        return
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    pending: deque[Future[R]] = deque()
+    try:
+        for job in jobs:
+            pending.append(pool.submit(work, job))
+            if len(pending) > 3 * workers:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+    except BrokenProcessPool:
+        raise RoredError("a worker process died, perhaps for lack of memory: lower wikipedia.workers") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even when it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
