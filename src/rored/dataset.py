@@ -63,7 +63,7 @@ def dataset_files(name: str | Path, lone_file_split: str = "train") -> tuple[dic
 
 def read_examples(paths: list[Path]) -> Iterator[tuple[Example, dict[str, Any]]]:
     """Each example, with the row that it was read from."""
-    for place, row in (each for path in paths for each in _rows(path)):
+    for place, row in (each for path in paths for each in read_rows(path)):
         try:
             example = Example.from_row(row)
         except ValueError as error:
@@ -113,7 +113,7 @@ def split_files(folder: Path) -> dict[str, list[Path]]:
     raise RoredError(f"{folder}: not a dataset: it has no data/train.parquet, train.jsonl or the like")
 
 
-def _rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def read_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     if not path.name.lower().endswith((".json", ".json.gz")):
         yield from ((record.place, record.fields) for record in read_records(path))
         return

@@ -1,0 +1,1 @@
+"""Language models: one chat client, one reply cache, and the judge."""

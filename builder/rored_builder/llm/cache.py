@@ -1,0 +1,53 @@
+"""What models have said, kept in SQLite so that no finished request is ever repeated."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from rored.errors import RoredError
+from rored.hashing import digest
+
+CACHE_FORMAT = 1
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("RORED_CACHE") or user_cache_path("rored")).expanduser()
+
+
+def reply_key(*parts: object) -> str:
+    """Names a reply by all that decides it: model, prompt and settings."""
+    return digest(*parts, length=32)
+
+
+@dataclass(frozen=True, slots=True)
+class ReplyCache:
+    _database: sqlite3.Connection
+
+    def get(self, key: str) -> str | None:
+        found = self._database.execute("SELECT reply FROM replies WHERE key = ?", (key,)).fetchone()
+        return found[0] if found else None
+
+    def put(self, replies: Mapping[str, str]) -> None:
+        """Commits at once, so the replies outlive a kill."""
+        with self._database:
+            self._database.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?)", replies.items())
+
+
+@contextmanager
+def open_cache() -> Iterator[ReplyCache]:
+    path = cache_folder() / f"replies-v{CACHE_FORMAT}.sqlite"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as database:
+            database.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                "CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT NOT NULL) WITHOUT ROWID"
+            )
+            yield ReplyCache(database)
+    except sqlite3.DatabaseError as error:
+        raise RoredError(f"{path}: the reply cache failed ({error}). Set RORED_CACHE to use another folder") from error

@@ -1,0 +1,1 @@
+"""FewRel in Romanian, with both entities carried through the translation."""

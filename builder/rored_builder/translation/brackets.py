@@ -1,0 +1,137 @@
+"""Carries two entities through a translation model that takes no instructions.
+
+Tags do not survive such a model, but plain brackets mostly do. They do not say which entity is which, so each is
+matched back by its likeness. What fails is tried in the next of a few ways.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from rored.example import Example
+from rored.text.normalize import fold
+from rored.text.spans import Span
+from rored_builder.llm.chat import Rejected
+from rored_builder.translation.machine import MachineTranslator
+from rored_builder.translation.markers import read_marked
+from rored_builder.translation.names import Names, likeness, restore_capitals, restore_letters, simplify
+
+_BRACKETED = re.compile(r"([^][]*)\[([^][]*)\]([^][]*)\[([^][]*)\]([^][]*)")
+_STAND_INS = ("X71", "Y42")
+_NOT_THE_ENTITY = re.compile(r"(\s*(?:(?:lui|un|o|unui|unei|de|din|la|în|al|a|ale) )*)(.*?)([\s,;:]*)", re.DOTALL)
+_RECOGNISED, _CLEAR_LEAD = 70, 20
+
+
+@dataclass(frozen=True)
+class _Way:
+    write: Callable[[Example], str]
+    glossed: bool = True
+    """Whether the two names are translated alone too, to recognise them by."""
+
+
+def _bracketed(example: Example, opening: str) -> str:
+    return _simplified(example, lambda _, name: f"{opening}{name}]")
+
+
+def _simplified(example: Example, write: Callable[[int, str], str]) -> str:
+    """The text for the model, with what `write` makes of the head (0) and the tail (1)."""
+    (first, one), (second, other) = sorted(((example.head, 0), (example.tail, 1)))
+    cuts = (0, *first, *second, len(example.text))
+    parts = [simplify(example.text[start:end]) for start, end in zip(cuts, cuts[1:], strict=False)]
+    return parts[0] + write(one, parts[1]) + parts[2] + write(other, parts[3]) + parts[4]
+
+
+# The space lets a name begin with its usual piece, which the model translates better.
+_SPACED = _Way(lambda example: _bracketed(example, "[ "))
+_TIGHT = _Way(lambda example: _bracketed(example, "["))
+_REPLACED = _Way(lambda example: _simplified(example, lambda role, _: _STAND_INS[role]))
+_WAYS = (replace(_SPACED, glossed=False), _SPACED, _TIGHT, _REPLACED)
+
+
+def translate_with_brackets(model: MachineTranslator, examples: Sequence[Example]) -> list[Example | Rejected]:
+    names = Names(model.knows)
+    results: dict[int, Example | Rejected] = {}
+    pending = dict(enumerate(examples))
+    for way in _WAYS:
+        outputs = model.translate(
+            [way.write(each) for each in pending.values()], "Retrying" if results else "Translating"
+        )
+        entities = [span.of(each.text) for each in pending.values() for span in (each.head, each.tail) if way.glossed]
+        glosses = dict(zip(entities, model.translate([simplify(name) for name in entities], "Retrying"), strict=True))
+        read = read_replaced if way is _REPLACED else read_bracketed
+        for (index, example), output in zip(list(pending.items()), outputs, strict=True):
+            try:
+                results[index] = read(example, output, names, glosses)
+                del pending[index]
+            except Rejected as rejected:
+                results[index] = Rejected(rejected.reason, output)
+    return list(results.values())
+
+
+def read_bracketed(source: Example, output: str, names: Names, glosses: Mapping[str, str]) -> Example:
+    found = _BRACKETED.fullmatch(_restored(source.text, output, names))
+    if not found:
+        raise Rejected("marker_repeated" if output.count("[") > 2 else "marker_lost")
+    parts = list(found.groups())
+    roles = {"head": source.head, "tail": source.tail}
+    order = ("head", "tail") if _head_comes_first(source, parts[1], parts[3], glosses) else ("tail", "head")
+    around = " ".join(parts[::2])
+    for at, role in zip((1, 3), order, strict=True):
+        parts[at] = _marked(role, parts[at], source, roles[role], around, names)
+    return read_marked(source, "".join(parts))
+
+
+def read_replaced(source: Example, output: str, names: Names, glosses: Mapping[str, str]) -> Example:
+    """Stand-ins cannot be confused, but the words around them no longer agree with the entity."""
+    marked = _restored(source.text, output, names)
+    for stand_in, role, span in zip(_STAND_INS, ("head", "tail"), (source.head, source.tail), strict=True):
+        name = span.of(source.text)
+        entity = name if name != name.lower() else _restored(name, glosses[name], names).strip(" .").lower()
+        marked = marked.replace(stand_in, f"<{role}>{entity}</{role}>")
+    return read_marked(source, marked)
+
+
+def _restored(source: str, output: str, names: Names) -> str:
+    output = restore_letters(source, names.restore(simplify(source), restore_capitals(output)))
+    if "<unk>" in output:
+        raise Rejected("unknown_letter")
+    return output
+
+
+def _head_comes_first(source: Example, first: str, second: str, glosses: Mapping[str, str]) -> bool:
+    """Word order is no evidence: "[Spielberg]'s [Jaws]" comes back the other way round."""
+
+    def score(span: Span, written: str) -> float:
+        name = span.of(source.text)
+        return max(likeness(form, written.strip()) for form in (name, glosses.get(name, name)))
+
+    straight = score(source.head, first), score(source.tail, second)
+    crossed = score(source.head, second), score(source.tail, first)
+    best, other = sorted((straight, crossed), key=sum, reverse=True)
+    clear = max(best) >= _RECOGNISED and sum(best) - sum(other) >= _CLEAR_LEAD
+    if not (clear or min(best) == 100 > max(other)):
+        raise Rejected("entities_unclear")
+    return best is straight
+
+
+def _marked(role: str, written: str, source: Example, span: Span, around: str, names: Names) -> str:
+    """What the model put in one pair of brackets, between markers: trimmed, or replaced by the source's name."""
+    name = span.of(source.text)
+    before, entity, after = _NOT_THE_ENTITY.fullmatch(written).groups()  # type: ignore[union-attr]
+    if not entity:
+        raise Rejected("empty_entity")
+    if written.strip() == name:
+        before, entity, after = "", name, ""
+    missing = [word for word in names.rare(name) if not _mentions(entity, word)]
+    if any(around.count(word) >= source.text.count(word) for word in missing):
+        raise Rejected("marker_moved")
+    quoted = source.text[: span.start].endswith(('"', "“")) and source.text[span.end :].lstrip(",.").startswith(
+        ('"', "”")
+    )
+    if missing or (quoted and name != name.lower()):  # the title of a work is known by its own words
+        entity = name
+    return f"{before.lstrip()}<{role}>{entity}</{role}>{after}"
+
+
+def _mentions(text: str, name: str) -> bool:
+    return fold(name) in fold(text) or any(likeness(name, word) >= _RECOGNISED for word in re.findall(r"\w+", text))

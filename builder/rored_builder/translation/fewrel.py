@@ -1,0 +1,62 @@
+"""FewRel's files as English examples."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rored.dataset import read_rows
+from rored.example import TRANSLATED, Example
+from rored.hashing import fraction
+from rored.text.normalize import normalize
+from rored_builder.runner import Drop
+from rored_builder.translation.english import detokenize
+from rored_builder.translation.markers import MARKUP
+
+_LONGEST_SENTENCE = 1000
+
+
+def read_fewrel(files: Sequence[Path], limit: int | None = None, seed: int = 0) -> tuple[list[Example], list[Drop]]:
+    """The examples to translate, and the rows that cannot be."""
+    examples, drops = [], []
+    for path in dict.fromkeys(files):
+        for place, row in read_rows(path):
+            origin = path.name + place.removeprefix(str(path))
+            try:
+                examples.append(_example(row, origin))
+            except ValueError as error:
+                drops.append(Drop("bad_row", origin, str(error)))
+    sound = []
+    for example in examples if limit is None else spread_sample(examples, limit, seed):
+        if fault := _fault(example):
+            drops.append(Drop(fault, example.origin, example.text[:_LONGEST_SENTENCE]))
+        else:
+            sound.append(example)
+    return sound, drops
+
+
+def _example(row: dict[str, Any], origin: str) -> Example:
+    if not isinstance(row.get("tokens"), list) or not all(isinstance(word, str) for word in row["tokens"]):
+        raise ValueError("'tokens' must be a list of words")
+    words = [normalize(word) for word in row["tokens"]]
+    placed = {"tokens": words, "text": detokenize(words), "source": TRANSLATED, "origin": origin, "id": ""}
+    return Example.from_row(row | placed)
+
+
+def _fault(example: Example) -> str | None:
+    if len(example.text) > _LONGEST_SENTENCE:
+        return "source_too_long"
+    if example.head.overlaps(example.tail):
+        return "entities_overlap"
+    return "source_markup" if MARKUP.search(example.text) else None
+
+
+def spread_sample(examples: Sequence[Example], limit: int, seed: int) -> list[Example]:
+    """Relations take turns, each in a seeded order, so a smaller sample lies inside a larger one."""
+    draws = [fraction("fewrel", seed, each.relation, each.text, each.head, each.tail) for each in examples]
+    taken: dict[str, int] = defaultdict(int)
+    turns = []
+    for draw, index in sorted(zip(draws, range(len(examples)), strict=True)):
+        turns.append((taken[examples[index].relation], draw, index))
+        taken[examples[index].relation] += 1
+    return [examples[index] for index in sorted(index for _, _, index in sorted(turns)[:limit])]

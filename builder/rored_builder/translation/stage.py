@@ -1,0 +1,63 @@
+"""The stage that turns FewRel's files into Romanian candidates."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from rored.example import Example
+from rored.hashing import sentence_key
+from rored.recipes import Settings
+from rored_builder.candidates import CANDIDATES, Candidate
+from rored_builder.llm.chat import ChatSettings, Rejected, open_chat
+from rored_builder.runner import Drop, Row, Runner, Table
+from rored_builder.translation.brackets import translate_with_brackets
+from rored_builder.translation.fewrel import read_fewrel
+from rored_builder.translation.machine import MachineTranslator
+from rored_builder.translation.prompts import Format, translate_with_llm
+
+
+class TranslationSettings(Settings):
+    backend: Literal["ctranslate2", "llm"] = "ctranslate2"
+    model: str = Field("google-t5/t5-small", min_length=1)
+    """For CTranslate2: a T5 or Marian model, by Hub id or folder."""
+    threads: int | None = Field(None, ge=1)
+    """For CTranslate2; all cores by default."""
+    format: Format = "marker"
+    """For an LLM."""
+
+
+def translate_fewrel(
+    runner: Runner,
+    files: Sequence[Path],
+    settings: TranslationSettings,
+    chat: ChatSettings,
+    limit: int | None,
+    seed: int,
+) -> Table:
+    machine = MachineTranslator(settings.model, settings.threads)
+
+    def translate(examples: Sequence[Example]) -> Iterable[Example | Rejected]:
+        if settings.backend == "ctranslate2":
+            return translate_with_brackets(machine, examples)
+        with open_chat(chat) as opened:
+            return list(translate_with_llm(opened, examples, settings.format))
+
+    def produce() -> Iterator[Row | Drop]:
+        examples, drops = read_fewrel(files, limit, seed)
+        yield from drops
+        for english, romanian in zip(examples, translate(examples), strict=True):
+            if isinstance(romanian, Rejected):
+                yield Drop(romanian.reason, english.origin, f"{english.marked()}\n{romanian.reply}")
+            else:
+                mentions = sorted([(romanian.head, romanian.head_qid), (romanian.tail, romanian.tail_qid)])
+                yield Candidate(romanian, sentence_key(english.text), tuple(mentions)).to_row()
+
+    on_cpu = settings.backend == "ctranslate2"
+    deciding = {
+        "translator": machine.identity if on_cpu else [settings.format, chat.attempts, chat.deciding()],
+        "names": [path.name for path in files],
+        "sample": None if limit is None else [limit, seed],
+    }
+    return runner.run("translation", CANDIDATES, produce, inputs=files, settings=deciding)
