@@ -78,6 +78,8 @@ def _compose_in_place(word: re.Match[str]) -> str:
 
 
 def normalize(text: str) -> str:
+    if text.isprintable() and "  " not in text and unicodedata.is_normalized("NFC", text):  # nearly all text
+        return (text.translate(_COMMAS) if _CEDILLA.search(text) else text).strip()
     return normalize_with_offsets(text).text
 
 
