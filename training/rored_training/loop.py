@@ -5,7 +5,7 @@ import math
 import random
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,13 +15,14 @@ from pydantic import Field
 
 from rored import progress
 from rored.batching import batched
-from rored.files.output import atomic
+from rored.errors import RoredError
+from rored.hashing import digest
 from rored.recipes import Settings
+from rored_training.checkpoint import CHECKPOINT_FILE, Position, RunState, assign, copied
 from rored_training.task import Task
 
 log = logging.getLogger(__name__)
 
-CHECKPOINT_FILE = "checkpoint.pt"
 _BATCHES_SORTED_TOGETHER = 50
 
 
@@ -34,17 +35,13 @@ class LoopSettings(Settings):
     learning_rate: float = Field(2e-5, gt=0)
     weight_decay: float = Field(0.01, ge=0)
     warmup: float = Field(0.06, ge=0, lt=1)
+    """The share of the steps over which the rate rises. It then falls in a line to zero."""
     average: float = Field(0, ge=0, lt=1)
     """Decay of a moving average of the weights, which is what is validated and kept. 0 keeps the weights themselves."""
     precision: Literal["auto", "no", "bf16", "fp16"] = "auto"
     checkpoint_seconds: float = Field(300, ge=0)
     tracker: str | None = None
-
-
-@dataclass(frozen=True)
-class Outcome:
-    history: list[dict[str, float]]
-    best_epoch: int
+    """One of accelerate's trackers, such as tensorboard or wandb."""
 
 
 def bucketed(lengths: Sequence[int], size: int, seed: str) -> list[list[int]]:
@@ -57,102 +54,109 @@ def bucketed(lengths: Sequence[int], size: int, seed: str) -> list[list[int]]:
     return batches
 
 
-def fit(task: Task[Any], settings: LoopSettings, seed: int, accelerator: Accelerator, work: Path) -> Outcome:
+def fit(task: Task[Any], settings: LoopSettings, seed: int, accelerator: Accelerator, work: Path) -> Position:
     """Train `task.model`, from the checkpoint in `work` if there is one, and leave it with its best weights."""
     task.model.to(accelerator.device)
-    optimizer = torch.optim.AdamW(
+    adamw = torch.optim.AdamW(
         task.parameter_groups(), lr=settings.learning_rate, weight_decay=settings.weight_decay, fused=True
     )
-    rates = [group["lr"] for group in optimizer.param_groups]
-    model, optimizer = accelerator.prepare(task.model, optimizer)
-    weights = [weight for group in optimizer.param_groups for weight in group["params"]]
-    state: dict[str, Any] = {"step": 0, "history": [], "best": [], "loss": 0.0}
-    state["average"] = _copy(weights) if settings.average else weights
+    rates = [group["lr"] for group in adamw.param_groups]
+    model, optimizer = accelerator.prepare(task.model, adamw)
+    weights = [weight for group in adamw.param_groups for weight in group["params"]]
+    state = RunState(weights, copied(weights) if settings.average else [], adamw, accelerator.scaler)
+    _resume(state, work / CHECKPOINT_FILE, accelerator)
+    at = state.position
 
-    checkpoint = work / CHECKPOINT_FILE
-    if checkpoint.exists():
-        state = torch.load(checkpoint, map_location=accelerator.device, weights_only=True)
-        _assign(weights, state.pop("weights"))
-        optimizer.load_state_dict(state.pop("optimizer"))
-        state["average"] = state["average"] if settings.average else weights
-        log.info("resuming after step %d", state["step"])
-
-    def save_checkpoint() -> None:
+    def save_checkpoint() -> float:
         if accelerator.is_main_process:
-            with atomic(checkpoint) as partial:
-                torch.save(state | {"weights": weights, "optimizer": optimizer.state_dict()}, partial)
+            state.save(work / CHECKPOINT_FILE)
+        return time.monotonic()
 
     per_epoch = math.ceil(len(task.epoch(0)) / settings.batch_size)
     total, saved_at = per_epoch * settings.epochs, time.monotonic()
     with progress.task("training", total) as advance:
-        advance(state["step"])
-        for epoch in range(len(state["history"]), settings.epochs):
+        advance(at.step)
+        for epoch in range(len(at.history), settings.epochs):
             items = task.epoch(epoch)
             batches = bucketed([task.length(item) for item in items], settings.batch_size, f"{seed}/{epoch}")
             model.train()
-            for batch in batches[state["step"] - epoch * per_epoch :]:
-                step = state["step"]
+            for done, batch in list(enumerate(batches, 1))[at.step - epoch * per_epoch :]:
                 # Dropout depends on the step alone, so a resumed run needs no saved random state.
-                torch.manual_seed((seed * 1_000_003 + step) * 4096 + accelerator.process_index)
-                share = min(
-                    (step + 1) / (settings.warmup * total + 1), (total - step) / ((1 - settings.warmup) * total)
-                )
-                for group, rate in zip(optimizer.param_groups, rates, strict=True):
-                    group["lr"] = rate * share
+                torch.manual_seed(int(digest(seed, at.step, accelerator.process_index), 16))
+                for group, rate in zip(adamw.param_groups, rates, strict=True):
+                    group["lr"] = rate * rate_share(at.step, total, settings.warmup)
                 loss = _backward(task, model, [items[index] for index in batch], settings.accumulation, accelerator)
+                if not math.isfinite(loss):
+                    raise RoredError(f"the loss is {loss} at step {at.step + 1}; lower loop.learning_rate")
                 accelerator.clip_grad_norm_(weights, 1.0)
                 optimizer.step()
                 optimizer.zero_grad()
-                if settings.average:
-                    with torch.no_grad():
-                        torch._foreach_lerp_(
-                            state["average"], weights, 1 - min(settings.average, (step + 1) / (step + 10))
-                        )
-                state["step"], state["loss"] = step + 1, state["loss"] + loss
-                accelerator.log({"loss": loss}, step=step)
+                _update_average(state, min(settings.average, (at.step + 1) / (at.step + 10)))
+                at.step, at.epoch_loss = at.step + 1, at.epoch_loss + loss
+                accelerator.log({"loss": loss, "learning_rate": adamw.param_groups[0]["lr"]}, step=at.step)
                 advance(1)
                 if time.monotonic() - saved_at >= settings.checkpoint_seconds:
-                    save_checkpoint()
-                    saved_at = time.monotonic()
-            figures = {"loss": state["loss"] / per_epoch, **_validate(task, weights, state["average"])}
-            if all(figures["score"] >= earlier["score"] for earlier in state["history"]):
-                state["best"], state["best_epoch"] = _copy(state["average"]), epoch + 1
-            state["history"], state["loss"] = [*state["history"], figures], 0.0
-            accelerator.log({f"epoch/{name}": value for name, value in figures.items()}, step=state["step"])
-            log.info("epoch %d: %s", epoch + 1, ", ".join(f"{name} {value:.4f}" for name, value in figures.items()))
-            save_checkpoint()
-    _assign(weights, state["best"])
+                    saved_at = save_checkpoint()
+                    log.info("step %d of %d: loss %.4f", at.step, total, at.epoch_loss / done)
+            figures = _end_epoch(task, state, per_epoch)
+            accelerator.log({f"epoch/{name}": value for name, value in figures.items()}, step=at.step)
+            log.info("epoch %d: %s", epoch + 1, describe_figures(figures))
+            saved_at = save_checkpoint()
+    assign(weights, state.best)
+    accelerator.unwrap_model(model, keep_fp32_wrapper=False)  # takes autocast off `task.model`, which is saved next
     task.model.eval()
-    return Outcome(state["history"], state["best_epoch"])
+    return at
+
+
+def rate_share(step: int, total: int, warmup: float) -> float:
+    """The share of the full learning rate at a step, counted from 0."""
+    return min((step + 1) / (warmup * total + 1), (total - step) / ((1 - warmup) * total))
+
+
+def describe_figures(figures: dict[str, float]) -> str:
+    return ", ".join(f"{name} {value:.4f}" for name, value in figures.items())
+
+
+def _resume(state: RunState, checkpoint: Path, accelerator: Accelerator) -> None:
+    if checkpoint.exists():
+        state.load(checkpoint)
+        log.info("resuming after step %d", state.position.step)
+    steps = accelerator.gather(torch.tensor([state.position.step], device=accelerator.device))
+    if steps.min() != steps.max():
+        raise RoredError(f"{checkpoint}: not every machine sees it; --out must be on a file system that they share")
 
 
 def _backward(task: Task[Any], model: Any, items: list[Any], accumulation: int, accelerator: Accelerator) -> float:
-    """Add the gradient of the batch's mean loss. Every process takes the same number of parts, so none waits forever."""
-    processes, total = accelerator.num_processes, 0.0
+    """Add the gradient of the batch's mean loss, and return that loss."""
+    processes, total = accelerator.num_processes, torch.zeros((), device=accelerator.device)
     for part in range(accumulation):
         share = items[part * processes + accelerator.process_index :: accumulation * processes]
+        # An empty share still takes its turn, at weight zero, or the other processes would wait for ever.
         batch = {name: tensor.to(accelerator.device) for name, tensor in task.collate(share or items[:1]).items()}
-        loss = model(**batch)["loss"] * (len(share) * processes / len(items))
-        accelerator.backward(loss)
-        total += loss.item()
-    return total
-
-
-def _validate(task: Task[Any], weights: list[torch.Tensor], candidate: list[torch.Tensor]) -> dict[str, float]:
-    current = _copy(weights)
-    _assign(weights, candidate)
-    task.model.eval()
-    with torch.no_grad():
-        figures = task.validate()
-    _assign(weights, current)
-    return figures
-
-
-def _copy(weights: list[torch.Tensor]) -> list[torch.Tensor]:
-    return [weight.detach().clone() for weight in weights]
+        with accelerator.no_sync(model) if part + 1 < accumulation else nullcontext():
+            loss = model(**batch)["loss"] * (len(share) * processes / len(items))
+            accelerator.backward(loss)
+        total += loss.detach()
+    return accelerator.reduce(total, "mean").item()
 
 
 @torch.no_grad()
-def _assign(weights: list[torch.Tensor], values: list[torch.Tensor]) -> None:
-    for weight, value in zip(weights, values, strict=True):
-        weight.copy_(value)
+def _update_average(state: RunState, decay: float) -> None:
+    for average, weight in zip(state.average, state.weights, strict=False):
+        average.lerp_(weight, 1 - decay)
+
+
+@torch.no_grad()
+def _end_epoch(task: Task[Any], state: RunState, steps: int) -> dict[str, float]:
+    """Validate, and keep these weights unless an earlier epoch scored higher."""
+    at, candidate = state.position, copied(state.average or state.weights, "cpu")
+    current = copied(state.weights, "cpu") if state.average else candidate
+    assign(state.weights, candidate)
+    task.model.eval()
+    figures = {"loss": at.epoch_loss / steps} | {name: float(value) for name, value in task.validate().items()}
+    assign(state.weights, current)
+    if all(figures.get("score", 0) >= earlier.get("score", 0) for earlier in at.history):
+        state.best, at.best_epoch = candidate, len(at.history) + 1
+    at.history.append(figures)
+    at.epoch_loss = 0.0
+    return figures

@@ -9,12 +9,14 @@ from typing import Any
 
 from accelerate.utils import set_seed
 
+from rored import progress
 from rored.classifier import MODEL_FILE, MODEL_FORMAT, read_model_file
 from rored.dataset import fingerprint
 from rored.errors import RoredError
 from rored.files.output import WORK_FOLDER, claim_folder, write_json
+from rored_training.checkpoint import CHECKPOINT_FILE
 from rored_training.hardware import start_accelerator
-from rored_training.loop import CHECKPOINT_FILE, fit
+from rored_training.loop import fit
 from rored_training.recipe import TrainRecipe, family_module
 from rored_training.task import Task
 
@@ -24,14 +26,17 @@ _RUN_FILE = "run.json"
 _FREE_TO_CHANGE = {"loop.accumulation", "loop.checkpoint_seconds", "loop.tracker"}
 
 
-def train(recipe: TrainRecipe, data: str | None, out: Path) -> dict[str, Any]:
-    """Train into the folder `out`, or go on with the same run there. Returns what the model's `rored.json` holds."""
+def train(recipe: TrainRecipe, data: str | None, out: Path) -> dict[str, Any] | None:
+    """Train into the folder `out`, or go on with the same run there. The main process returns its `rored.json`."""
     if data is None and recipe.family != "joint":
         raise RoredError(f"a {recipe.family} model needs --data: a dataset folder, a Hub id or a JSONL file")
     settings = _flat(recipe.model_dump(mode="json"))
     run = {key: value for key, value in settings.items() if key not in _FREE_TO_CHANGE}
     run["the data"] = fingerprint(data) if data else None
     accelerator = start_accelerator(recipe.loop.precision, recipe.loop.tracker, out / "logs")
+    if not accelerator.is_main_process:  # one process speaks for all
+        logging.disable(logging.WARNING)
+        progress.display.set(None)
     work = out / WORK_FOLDER
     with claim_folder(out, "train") if accelerator.is_main_process else nullcontext():
         accelerator.wait_for_everyone()
@@ -53,7 +58,7 @@ def train(recipe: TrainRecipe, data: str | None, out: Path) -> dict[str, Any]:
             for checkpoint in work.glob(f"*{CHECKPOINT_FILE}*"):  # with any half-written one that a kill left
                 checkpoint.unlink()
         accelerator.end_training()
-    return read_model_file(out)
+    return read_model_file(out) if accelerator.is_main_process else None
 
 
 def _flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -26,7 +26,7 @@ class Task(Protocol[Item]):
         ...
 
     def validate(self) -> dict[str, float]:
-        """Figures on the validation set. The checkpoint with the highest `score` is the one that is kept."""
+        """Figures on the validation set. The epoch with the highest `score` is kept; with no score, the last."""
         ...
 
     def save(self, folder: Path) -> dict[str, Any]:

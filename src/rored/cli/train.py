@@ -23,11 +23,12 @@ def train(
     """Train a relation model from a recipe."""
     with needs_extra("train"):
         from rored_training import run
+        from rored_training.loop import describe_figures
         from rored_training.recipe import load_recipe
 
-        training = run.train(load_recipe(recipe, overrides or ()), data, out)["training"]
-    best = training["history"][training["best_epoch"] - 1]
-    figures = ", ".join(f"{name} {value:.4f}" for name, value in best.items())
-    results.print(
-        f"{out}: kept epoch {training['best_epoch']} of {len(training['history'])} ({figures})", soft_wrap=True
-    )
+        described = run.train(load_recipe(recipe, overrides or ()), data, out)
+    if described:
+        history, best = described["training"]["history"], described["training"]["best_epoch"]
+        results.print(
+            f"{out}: kept epoch {best} of {len(history)} ({describe_figures(history[best - 1])})", soft_wrap=True
+        )
