@@ -1,12 +1,13 @@
 """The row that both sources hand to assembly: an example, with what is needed to split it and draw its negatives."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
 import pyarrow as pa
 
 from rored.example import Example
 from rored.text.spans import Span
-from rored_builder.runner import Row
+from rored_builder.runner import Row, Table
 
 _SPAN = pa.list_(pa.int32())
 CANDIDATES = pa.schema(
@@ -36,3 +37,7 @@ class Candidate:
         example = Example(**values | {"head": Span(*row["head"]), "tail": Span(*row["tail"])})
         mentions = tuple((Span(*mention["span"]), mention["qid"]) for mention in row["mentions"])
         return cls(example, row["sentence"], mentions)
+
+
+def read_candidates(*tables: Table) -> Iterator[Candidate]:
+    return (Candidate.from_row(row) for table in tables for row in table.rows())

@@ -33,7 +33,7 @@ def cache_folder() -> Path:
 
 def fetch(source: str, checksum: str | None = None) -> Path:
     """The file that `source` names. `checksum`, "algorithm:hex" or the URL of a sums file, applies to a download."""
-    if not _is_url(source):
+    if not is_url(source):
         path = Path(source).expanduser()
         if not path.is_file():
             raise RoredError(f"{source}: {'is not a regular file' if path.exists() else 'no such file'}")
@@ -47,7 +47,7 @@ def fetch(source: str, checksum: str | None = None) -> Path:
         raise RoredError(f"{source}: the download failed ({error}). Run again to resume, or give a file") from None
 
 
-def _is_url(source: str) -> bool:
+def is_url(source: str) -> bool:
     return source.lower().startswith(("http://", "https://"))
 
 
@@ -78,7 +78,7 @@ def _is_passing(error: BaseException) -> bool:
 
 def _expected(client: httpx2.Client, checksum: str, name: str) -> str:
     """The hex digest; its length tells the algorithm."""
-    if not _is_url(checksum):
+    if not is_url(checksum):
         algorithm, _, value = checksum.lower().partition(":")
         if _ALGORITHMS.get(len(value)) != algorithm:
             known = ", ".join(_ALGORITHMS.values())

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from rored import __version__
 from rored.errors import RoredError
 from rored.files.output import atomic, write_json
 from rored.hashing import digest
+from rored.progress import task
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +34,8 @@ class Drop:
     reason: str
     origin: str = ""
     text: str = ""
+    retry: bool = False
+    """The cause may pass, as a failed request's does, so the next run does the stage again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,7 @@ class Table:
     name: str
     path: Path
     fingerprint: str
+    """SHA-256 of the file: a stage that is done again with the same result does not undo the later ones."""
     kept: int
     dropped: Mapping[str, int]
 
@@ -51,6 +56,15 @@ class Table:
     def rows(self, columns: Sequence[str] | None = None) -> Iterator[Row]:
         for batch in self.batches(columns):
             yield from batch.to_pylist()
+
+    def take(self, numbers: Iterable[int]) -> Iterator[Row]:
+        """The rows with these numbers, in the table's order."""
+        wanted, start = sorted(numbers), 0
+        for batch in self.batches():
+            end = start + batch.num_rows
+            if here := wanted[bisect_left(wanted, start) : bisect_left(wanted, end)]:
+                yield from batch.take([number - start for number in here]).to_pylist()
+            start = end
 
 
 @dataclass
@@ -72,19 +86,19 @@ class Runner:
     ) -> Table:
         """Write what `produce` yields, unless a table of the same inputs and settings (JSON values) is there."""
         sources = [each.fingerprint if isinstance(each, Table) else self._checksum(each) for each in inputs]
-        fingerprint = digest(__version__, name, schema, json.dumps(settings, sort_keys=True), *sources)
+        job = digest(__version__, name, schema, json.dumps(settings, sort_keys=True), *sources)
         path, receipt, rejects = (self.work / f"{name}.{end}" for end in ("parquet", "json", "rejects.parquet"))
-        counts = json.loads(receipt.read_bytes()) if receipt.exists() and path.exists() else {}
-        fresh = counts.get("fingerprint") != fingerprint
+        done = json.loads(receipt.read_bytes()) if receipt.exists() and path.exists() else {}
+        fresh = done.get("job") != job or done["retry"]
         if fresh:
             receipt.unlink(missing_ok=True)
-            counts = {"fingerprint": fingerprint, **_write(produce(), schema, path, rejects)}
-        table = Table(name, path, **counts)
+            done = {"job": job, **_write(produce(), schema, path, rejects)}
+        table = Table(name, path, done["fingerprint"], done["kept"], done["dropped"])
         reasons = ", ".join(f"{reason} {count:,}" for reason, count in table.dropped.items())
         if not table.kept and not may_be_empty:
             detail = f"it dropped {reasons}; see {rejects}" if reasons else "it found none in its inputs"
             raise RoredError(f"the stage '{name}' left no rows: {detail}")
-        write_json(receipt, counts)
+        write_json(receipt, done)
         log.info(
             "%s: kept %s%s%s", name, f"{table.kept:,}", reasons and f"; dropped {reasons}", "" if fresh else " (reused)"
         )
@@ -109,8 +123,8 @@ class Runner:
         stamp = (path.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         memo = self.work / "checksums" / f"{digest(*stamp)}.json"
         if not memo.exists():
-            with path.open("rb") as file:
-                write_json(memo, hashlib.file_digest(file, "sha256").hexdigest())
+            with task(f"Hashing {path.name}"):
+                write_json(memo, _sha256(path))
         self.checksums[path] = json.loads(memo.read_bytes())
         return self.checksums[path]
 
@@ -118,16 +132,22 @@ class Runner:
 def _write(
     items: Iterable[Row | pa.RecordBatch | Drop], schema: pa.Schema, path: Path, rejects: Path
 ) -> dict[str, Any]:
-    kept, dropped = 0, Counter[str]()
+    kept, dropped, retry = 0, Counter[str](), False
     with parquet_writer(path, schema) as keep, parquet_writer(rejects, _REJECTS) as reject:
         for item in items:
             if isinstance(item, Drop):
                 dropped[item.reason] += 1
+                retry |= item.retry
                 reject({"reason": item.reason, "origin": item.origin, "text": item.text})
             else:
                 kept += 1 if isinstance(item, dict) else item.num_rows
                 keep(item)
-    return {"kept": kept, "dropped": dict(sorted(dropped.items()))}
+    return {"fingerprint": _sha256(path), "kept": kept, "dropped": dict(sorted(dropped.items())), "retry": retry}
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

@@ -3,7 +3,8 @@
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from rored import __version__
-from rored_hub.plots import inline_svg
+from rored_hub.plots import inline_svg, relation_distribution, relation_overlap
+from rored_hub.statistics import Statistics
 
 
 def render_page(template: str, package: str = "rored_hub", **values: object) -> str:
@@ -15,3 +16,8 @@ def render_page(template: str, package: str = "rored_hub", **values: object) -> 
     environment.filters["svg"] = inline_svg
     environment.filters["thousands"] = "{:,}".format
     return environment.get_template(template).render(version=__version__, **values) + "\n"
+
+
+def statistics_page(statistics: Statistics) -> str:
+    figures = {"overlap": relation_overlap(statistics), "distribution": relation_distribution(statistics)}
+    return render_page("statistics.html", "rored_hub", statistics=statistics, **figures)

@@ -1,11 +1,14 @@
 """Where the command line writes: results to standard output, everything else to standard error."""
 
 import logging
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+if TYPE_CHECKING:
+    from rored_hub.tables import Table
 
 # Users' text is printed, so nothing is read as markup.
 results = Console(markup=False, highlight=False, emoji=False)
@@ -18,6 +21,21 @@ Overrides = Annotated[
 
 def report_error(message: str) -> None:
     errors.print(f"error: {message}", style="red")
+
+
+def print_table(table: "Table") -> None:
+    from rich import box
+    from rich.table import Table as Grid
+
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column, numeric in zip(table.columns, table.numeric, strict=True):
+        grid.add_column(column, justify="right" if numeric else "left", overflow="fold")
+    for row in table.cells:
+        grid.add_row(*row)
+    results.print(f"\n{table.title}", style="bold")
+    results.print(grid)
+    if table.note:
+        results.print(table.note, style="dim")
 
 
 def progress_bars() -> Progress:

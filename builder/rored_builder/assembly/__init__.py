@@ -1,0 +1,1 @@
+"""From the candidates of both sources to the rows of the dataset."""

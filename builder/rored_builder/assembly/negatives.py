@@ -1,0 +1,123 @@
+"""Pairs of entities that a positive's sentence does not relate (the paper's 3.4)."""
+
+import random
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from rored.example import NEGATIVE, Example
+from rored.hashing import fraction, sentence_key
+from rored.text.spans import Span
+from rored_builder.assembly.judges import Judge, objection
+from rored_builder.assembly.knowledge import Knowledge, all_mentions, name_key
+from rored_builder.assembly.splits import Splitter, with_id
+from rored_builder.candidates import Candidate
+from rored_builder.runner import Drop
+
+Entities = Mapping[str, Sequence[Span]]
+
+# So little between two names makes them one phrase, which relates them: "Opera din Cluj", "Sibiu (România)".
+_ONE_PHRASE = re.compile(r"""[\s"„”“«»'’(:–-]*(?:(?:a|ai|al|ale|de|din|în|la|lui|pe)\s){0,2}["„“«']?""")
+
+
+@dataclass(frozen=True, slots=True)
+class _Sentence:
+    positive: Example
+    mentions: list[tuple[Span, str]]
+
+    def negative(self, head: Span, tail: Span, repeat: int = 0) -> Example:
+        qids = {span: qid for span, qid in self.mentions if qid}
+        example = Example(
+            self.positive.text,
+            head,
+            tail,
+            head_qid=qids.get(head, ""),
+            tail_qid=qids.get(tail, ""),
+            source=NEGATIVE,
+            origin=self.positive.origin,
+        )
+        return with_id(example, self.positive.sentence, repeat)
+
+
+def paper_negatives(positives: Sequence[Candidate], entities: Entities, ratio: float, seed: int) -> Iterator[Example]:
+    """Sentences drawn with replacement, and nothing checked: rows repeat, and some pairs are related."""
+    usable = [candidate for candidate in positives if len(entities[candidate.example.text]) > 1]
+    chance = random.Random(seed)
+    for draw in range(round(ratio * len(positives)) if usable else 0):
+        candidate = chance.choice(usable)
+        example, found = candidate.example, entities[candidate.example.text]
+        others = [span for span in found if not span.overlaps(example.head) and not span.overlaps(example.tail)]
+        head, tail = chance.sample(others if len(others) > 1 else found, 2)
+        yield _Sentence(example, all_mentions(candidate)).negative(head, tail, draw)
+
+
+def clean_negatives(
+    positives: Sequence[Candidate],
+    entities: Entities,
+    knowledge: Knowledge,
+    judge: Judge,
+    splitter: Splitter,
+    ratio: float,
+) -> Iterator[Example | Drop]:
+    """On each side of the split, sentences take turns to offer a pair until enough have passed the judge."""
+    offers: dict[str, list[tuple[int, float, Example]]] = defaultdict(list)
+    for sentence in _sentences(positives):
+        turn = 0
+        for pair in _pairs(sentence, entities[sentence.positive.text], knowledge, splitter.seed):
+            if isinstance(pair, Drop):
+                yield pair
+            else:
+                offers[splitter.side(pair)].append((turn, fraction("turn", splitter.seed, pair.id), pair))
+                turn += 1
+    sides = Counter(splitter.side(candidate.example) for candidate in positives)
+    for side, count in sorted(sides.items()):
+        queue = [pair for *_, pair in sorted(offers[side], key=lambda offer: offer[:2])]
+        missing = round(ratio * count)
+        while missing and queue:
+            asked, queue = queue[:missing], queue[missing:]
+            for pair, stated in zip(asked, judge.stated(asked, {}), strict=True):
+                drop = objection(pair, stated)
+                missing -= drop is None
+                yield drop or pair
+
+
+def _sentences(positives: Sequence[Candidate]) -> list[_Sentence]:
+    """One for each wording, with the mentions of all the rows that have that very text."""
+    sentences: dict[str, _Sentence] = {}
+    for candidate in positives:
+        sentence = sentences.setdefault(sentence_key(candidate.example.text), _Sentence(candidate.example, []))
+        if sentence.positive.text == candidate.example.text:
+            sentence.mentions.extend(each for each in all_mentions(candidate) if each not in sentence.mentions)
+    return list(sentences.values())
+
+
+def _pairs(sentence: _Sentence, spans: Sequence[Span], knowledge: Knowledge, seed: int) -> Iterator[Example | Drop]:
+    """Each pair of names once, in a seeded order and direction."""
+    text = sentence.positive.text
+    names = {span: name_key(span.of(text)) for span in spans}
+    identities = {span: knowledge.identities(text, span, sentence.mentions) for span in spans}
+    phrases = {
+        frozenset((names[first], names[second]))
+        for first, second in combinations(spans, 2)
+        if _ONE_PHRASE.fullmatch(text, first.end, second.start)
+    }
+    pairs = list(combinations(spans, 2))
+    chance = random.Random(f"{seed} {text}")
+    chance.shuffle(pairs)
+    offered = set()
+    for first, second in pairs:
+        if (both := frozenset((names[first], names[second]))) in offered:
+            continue
+        offered.add(both)
+        pair = sentence.negative(*chance.sample((first, second), 2))
+        words = sorted((set(names[span].split()) for span in (first, second)), key=len)
+        if identities[first] & identities[second] or words[0] <= words[1]:
+            yield Drop("same_entity", pair.origin, pair.marked())
+        elif knowledge.related(identities[first], identities[second]):
+            yield Drop("known_related", pair.origin, pair.marked())
+        elif both in phrases:
+            yield Drop("one_phrase", pair.origin, pair.marked())
+        else:
+            yield pair

@@ -1,0 +1,93 @@
+"""FewRel and Wikipedia in, a dataset folder out."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from rored.dataset import read_rows
+from rored.example import TRANSLATED, WIKIPEDIA, Example
+from rored.files.output import claim_folder
+from rored.hashing import fraction
+from rored.progress import track
+from rored_builder.assembly.entities import open_finder
+from rored_builder.assembly.judges import open_judge
+from rored_builder.assembly.splits import SPLITS, Splitter
+from rored_builder.assembly.stages import Sources, choose_positives, draw_negatives
+from rored_builder.candidates import read_candidates
+from rored_builder.downloads import fetch, is_url
+from rored_builder.llm.chat import open_chat
+from rored_builder.output import publish
+from rored_builder.recipe import Recipe, public_name
+from rored_builder.runner import Row, Runner
+from rored_builder.translation.stage import translate_fewrel
+from rored_builder.wikipedia.stages import align_wikipedia, check_dumps
+from rored_hub.cards import write_dataset_card
+
+_ENTITY = pa.struct([("text", pa.string()), ("type", pa.string()), ("indices", pa.list_(pa.list_(pa.int64())))])
+ROWS = pa.schema(
+    [("relation", pa.string()), ("tokens", pa.list_(pa.string())), ("head", _ENTITY), ("tail", _ENTITY)]
+    + [("names", pa.list_(pa.string()))]
+    + [(column, pa.string()) for column in ("source", "id", "text", "origin")]
+)
+
+
+def build_dataset(
+    recipe: Recipe, name: str, out: Path, only: str | None = None, limit: int | None = None
+) -> dict[str, Any]:
+    """Build into `out` and return the manifest. Whatever can fail quickly is tried before anything long starts."""
+    recipe = recipe.for_limit(limit)
+    translated, native = only != WIKIPEDIA, only != TRANSLATED
+    _check_local_inputs(recipe, translated, native)
+    clean, ratio = recipe.negatives.procedure == "clean", recipe.negatives.ratio
+    with (
+        claim_folder(out, "build") as work,
+        open_judge(recipe.judge, recipe.llm, native or (clean and ratio > 0)) as judging,
+    ):
+        finder = open_finder(recipe.entities, every_type=not clean) if ratio else None
+        if translated and recipe.translation.backend == "llm":
+            with open_chat(recipe.llm):
+                pass  # a server that is down shows now, and not after the dumps
+        runner = Runner(work)
+        fewrel = recipe.fewrel.fetch_files() if translated else []
+        wikipedia = align_wikipedia(runner, *recipe.wikipedia.fetch_dumps(), recipe.wikipedia) if native else None
+        translation = (
+            translate_fewrel(runner, fewrel, recipe.translation, recipe.llm, limit, recipe.seed) if fewrel else None
+        )
+        sources = Sources(fewrel, translation, wikipedia)
+        tables = [choose_positives(runner, sources, recipe, judging, limit)]
+        if finder:
+            tables.append(draw_negatives(runner, tables[0], sources, recipe, judging, finder))
+        examples = [candidate.example for candidate in read_candidates(*tables)]
+        manifest = {
+            "kind": "dataset",
+            "recipe_name": Path(name).stem,
+            "recipe": recipe.published(),
+            "only": only,
+            "limit": limit,
+            "judge_model": judging.name and public_name(judging.name),
+            "entity_model": finder and finder.name,
+        }
+        return publish(out, _splits(examples, sources, recipe), ROWS, runner, manifest, write_dataset_card)
+
+
+def _check_local_inputs(recipe: Recipe, translated: bool, native: bool) -> None:
+    dumps = (recipe.wikipedia.articles, recipe.wikipedia.page_props, recipe.wikipedia.truthy) if native else ()
+    for source in recipe.fewrel.files if translated else ():
+        if not is_url(source):
+            next(read_rows(fetch(source)), None)
+    if dumps and not any(map(is_url, dumps)):
+        check_dumps(*recipe.wikipedia.fetch_dumps())
+
+
+def _splits(examples: Sequence[Example], sources: Sources, recipe: Recipe) -> dict[str, Iterator[Row]]:
+    """Shuffled, so that the start of a file is a fair sample of it."""
+    splitter = Splitter(recipe.split, recipe.seed)
+    sides: dict[str, list[Example]] = {split: [] for split in SPLITS}
+    for example in sorted(examples, key=lambda each: fraction("order", recipe.seed, each.id)):
+        sides[splitter.side(example)].append(example)
+    return {
+        split: (each.to_row(sources.names(each.relation)) for each in track(side, f"Writing {split}", len(side)))
+        for split, side in sides.items()
+    }

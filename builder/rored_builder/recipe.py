@@ -1,0 +1,95 @@
+"""The recipe of `rored build`: inputs, back ends, thresholds and seed."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from pydantic import Field
+
+from rored.recipes import Settings, check_recipe, read_recipe
+from rored_builder.assembly.settings import (
+    BalanceSettings,
+    EntitySettings,
+    JudgeSettings,
+    NegativeSettings,
+    SplitSettings,
+)
+from rored_builder.downloads import fetch
+from rored_builder.llm.chat import ChatSettings
+from rored_builder.translation.stage import TranslationSettings
+from rored_builder.wikipedia.stages import WikipediaSettings
+
+RECIPES = Path(__file__).parent / "recipes"
+_SAMPLE = "sample:"  # names a file of the sample inputs, wherever the package is installed
+_FEWREL = "https://raw.githubusercontent.com/thunlp/FewRel/278a2315d2138810a379cd8d5718914dc56e2582/data"
+_LIMIT_FOR_EACH_EXAMPLE = 200
+_OF_THE_MACHINE: Any = {
+    "llm": {"url", "concurrency", "timeout", "retries"},
+    "translation": {"threads"},
+    "wikipedia": {"workers"},
+}
+
+
+class FewRelSettings(Settings):
+    files: tuple[str, ...] = Field((f"{_FEWREL}/train_wiki.json", f"{_FEWREL}/val_wiki.json"), min_length=1)
+    checksums: dict[str, str] = Field(default_factory=dict)
+    """ALGORITHM:HEX of a download, by the name of its file."""
+
+    def fetch_files(self) -> list[Path]:
+        return [fetch(source, self.checksums.get(PurePosixPath(source).name)) for source in self.files]
+
+
+class Recipe(Settings):
+    seed: int = 0
+    fewrel: FewRelSettings = FewRelSettings()
+    translation: TranslationSettings = TranslationSettings()
+    wikipedia: WikipediaSettings = WikipediaSettings()
+    llm: ChatSettings = ChatSettings()
+    judge: JudgeSettings = JudgeSettings()
+    balance: BalanceSettings = BalanceSettings()
+    split: SplitSettings = SplitSettings()
+    entities: EntitySettings = EntitySettings()
+    negatives: NegativeSettings = NegativeSettings()
+
+    def for_limit(self, limit: int | None) -> "Recipe":
+        """A trial's rows are too few for the usual minimum, so it shrinks with them unless the recipe states one."""
+        minimum = self.balance.min_examples
+        if limit is None or "min_examples" in self.balance.model_fields_set:
+            return self
+        balance = self.balance.model_copy(update={"min_examples": min(minimum, limit // _LIMIT_FOR_EACH_EXAMPLE + 1)})
+        return self.model_copy(update={"balance": balance})
+
+    def published(self) -> dict[str, Any]:
+        """The settings for a manifest, less what tells of this machine."""
+        return _each_text(self.model_dump(mode="json", exclude=_OF_THE_MACHINE), public_name)
+
+
+def load_recipe(name: str, overrides: Iterable[str] = (), inputs: Mapping[str, Mapping[str, Any]] = {}) -> Recipe:
+    """`inputs` holds the files named on the command line, by table and key."""
+    values = read_recipe(name, RECIPES, overrides)
+    for table, files in inputs.items():
+        if isinstance(values.setdefault(table, {}), dict):
+            values[table] |= files
+    return check_recipe(Recipe, _each_text(values, _find_sample), name)
+
+
+def _find_sample(text: str) -> str:
+    return str(RECIPES / "sample" / text.removeprefix(_SAMPLE)) if text.startswith(_SAMPLE) else text
+
+
+def public_name(name: str) -> str:
+    """A Hub id as it is, an address without the secret that a signed one holds, and only the last part of a path."""
+    if name.lower().startswith(("http://", "https://")):
+        return re.sub(r"(?<=//)[^/]*@|[?#].*", "", name)
+    local = Path(name).is_absolute() or name.startswith(("~", ".")) or os.path.exists(name)  # noqa: PTH110 - never raises
+    return Path(name).name if local else name
+
+
+def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _each_text(each, change) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_each_text(each, change) for each in value]
+    return change(value) if isinstance(value, str) else value
