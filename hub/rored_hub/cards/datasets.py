@@ -1,0 +1,101 @@
+"""The card and figures of a dataset folder: RoRED, or retrieval triplets."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import DatasetCardData
+
+from rored.dataset import MANIFEST_FILE, read_manifest
+from rored.errors import RoredError
+from rored.example import NEGATIVE, TRANSLATED, WIKIPEDIA
+from rored_hub import plots
+from rored_hub.cards.markdown import write_card
+from rored_hub.statistics import dataset_statistics, stage_table
+from rored_hub.tables import Table
+
+FIGURES = "figures"
+_SIZES = ("1K", "10K", "100K", "1M", "10M", "100M", "1B")
+_PLOTTED_SOURCES = 25
+
+
+def write_dataset_card(folder: Path) -> None:
+    """Write README.md and its figures from the manifest and the data."""
+    manifest = read_manifest(folder)
+    writers = {"dataset": _write_relations_card, "triplets": _write_triplets_card}
+    if manifest.get("kind") not in writers:
+        raise RoredError(f"{folder}: has no {MANIFEST_FILE} from `rored build` or `rored triplets`")
+    writers[manifest["kind"]](folder, manifest)
+
+
+def _write_relations_card(folder: Path, manifest: Mapping[str, Any]) -> None:
+    statistics = dataset_statistics(folder)
+    plots.save(plots.relation_distribution(statistics), folder / FIGURES / "relations.png")
+    sources = {row[0] for row in statistics.sources.rows}
+    translated, native = TRANSLATED in sources, WIKIPEDIA in sources
+    if translated and native:
+        plots.save(plots.relation_overlap(statistics), folder / FIGURES / "overlap.png")
+    metadata = _metadata(
+        manifest,
+        pretty_name="RoRED",
+        license="cc-by-sa-4.0",
+        annotations_creators=["crowdsourced"] * translated + ["machine-generated"],
+        language_creators=["found"] * native + ["machine-generated"] * translated,
+        task_categories=["text-classification"],
+        task_ids=["multi-class-classification"],
+        tags=["relation-extraction", "wikidata", "romanian", "rored"],
+    )
+    present = {"translated": translated, "native": native, "negatives": NEGATIVE in sources}
+    inputs = Table("Inputs", ("File", "SHA-256"), [(each["file"], each["sha256"]) for each in manifest["inputs"]])
+    values = {"manifest": manifest, "recipe": manifest["recipe"], "statistics": statistics, "inputs": inputs}
+    write_card(folder, "dataset.md.jinja", metadata, **values, **present)
+
+
+def _write_triplets_card(folder: Path, manifest: Mapping[str, Any]) -> None:
+    sources = sorted(manifest["sources"].items(), key=lambda source: (-source[1], source[0]))
+    total = _rows(manifest)
+    plotted = sources[:_PLOTTED_SOURCES][::-1]
+    with plots.plot(8, 0.9 + 0.28 * len(plotted)) as axes:
+        axes.barh(range(len(plotted)), [rows for _, rows in plotted], tick_label=[name[:50] for name, _ in plotted])
+        axes.set(xlabel="rows")
+        axes.grid(axis="x")
+    plots.save(axes.figure, folder / FIGURES / "sources.png")
+    metadata = _metadata(
+        manifest,
+        pretty_name="Romanian retrieval triplets",
+        license=manifest["recipe"].get("license") or "unknown",
+        task_categories=["text-retrieval", "sentence-similarity"],
+        tags=["triplets", "hard-negatives", "sentence-transformers", "romanian", "rored"],
+    )
+    shares = [(name, rows, 100 * rows / total) for name, rows in sources]
+    write_card(
+        folder,
+        "triplets.md.jinja",
+        metadata,
+        manifest=manifest,
+        recipe=manifest["recipe"],
+        total=total,
+        splits=Table("Rows by split", ("Split", "Rows"), [(name, s["rows"]) for name, s in manifest["splits"].items()]),
+        sources=Table("Rows by the query's source", ("Source", "Rows", "%"), shares, decimals=1),
+        stages=stage_table(manifest["stages"]),
+    )
+
+
+def _metadata(manifest: Mapping[str, Any], **fields: Any) -> DatasetCardData:
+    """`configs` names each file, so that other files of a repository never join the splits."""
+    files = [{"split": split, "path": entry["file"]} for split, entry in manifest["splits"].items()]
+    return DatasetCardData(
+        language=["ro"],
+        size_categories=[_size_category(_rows(manifest))],
+        configs=[{"config_name": "default", "data_files": files}],
+        **fields,
+    )
+
+
+def _rows(manifest: Mapping[str, Any]) -> int:
+    return sum(entry["rows"] for entry in manifest["splits"].values())
+
+
+def _size_category(rows: int) -> str:
+    step = len(str(rows)) - 3
+    return f"{_SIZES[step - 1]}<n<{_SIZES[step]}" if step > 0 else "n<1K"
