@@ -12,7 +12,7 @@ _INSIDE = re.compile("(?:de|cel|cea|lui|al|of|the|of the|van|von|der|van der|da|
 _NO_NAME = re.compile(
     r"a|al|ale|acest\w*|aceast\w*|aici|apoi|astfel|atat|ca|cand|catre|cea|cei|cel|cele|conform|cu|daca|dar|de|desi"
     r"|din|dintre|dupa|ea|ei|el|ele|este|impreuna|in|inainte|intre|langa|la|o|pana|pe|pentru|potrivit|prin|printre"
-    r"|se|si|spre|sub|un|\w+-|\w\.?|[ivxl]+(?:-\w+)?"
+    r"|se|si|spre|sub|un|bd|dl|dna|dr|nr|str|\w+-|\w\.?|[ivxl]+(?:-\w+)?"
 )
 _LONGEST_LINK = 2
 

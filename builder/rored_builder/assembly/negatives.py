@@ -20,6 +20,8 @@ Entities = Mapping[str, Sequence[Span]]
 
 # So little between two names makes them one phrase, which relates them: "Opera din Cluj", "Sibiu (România)".
 _ONE_PHRASE = re.compile(r"""[\s"„”“«»'’(:–-]*(?:(?:a|ai|al|ale|de|din|în|la|lui|pe)\s){0,2}["„“«']?""")
+# So does a comma, as in "Humulești, Neamț", unless a list goes on from there.
+_REST_OF_LIST = re.compile(r"(?:, [A-ZĂÂÎȘȚ][^,]{0,30})*,? (?:și|sau|ori) [A-ZĂÂÎȘȚ]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,18 +96,16 @@ def _sentences(positives: Sequence[Candidate]) -> list[_Sentence]:
 
 
 def _pairs(sentence: _Sentence, spans: Sequence[Span], knowledge: Knowledge, seed: int) -> Iterator[Example | Drop]:
-    """Each pair of names once, in a seeded order and direction."""
-    text = sentence.positive.text
+    """Each pair of names once, in a seeded direction."""
+    text, labelled = sentence.positive.text, (sentence.positive.head, sentence.positive.tail)
     names = {span: name_key(span.of(text)) for span in spans}
     identities = {span: knowledge.identities(text, span, sentence.mentions) for span in spans}
-    phrases = {
-        frozenset((names[first], names[second]))
-        for first, second in combinations(spans, 2)
-        if _ONE_PHRASE.fullmatch(text, first.end, second.start)
-    }
     pairs = list(combinations(spans, 2))
+    phrases = {frozenset((names[first], names[second])) for first, second in pairs if _one_phrase(text, first, second)}
     chance = random.Random(f"{seed} {text}")
     chance.shuffle(pairs)
+    # The sentence is about its positive's entities, so a pair without them is the likelier to be unrelated.
+    pairs.sort(key=lambda pair: any(span in labelled for span in pair))
     offered = set()
     for first, second in pairs:
         if (both := frozenset((names[first], names[second]))) in offered:
@@ -121,3 +121,8 @@ def _pairs(sentence: _Sentence, spans: Sequence[Span], knowledge: Knowledge, see
             yield Drop("one_phrase", pair.origin, pair.marked())
         else:
             yield pair
+
+
+def _one_phrase(text: str, first: Span, second: Span) -> bool:
+    between = text[first.end : second.start]
+    return not _REST_OF_LIST.match(text, second.end) if between == ", " else bool(_ONE_PHRASE.fullmatch(between))
