@@ -1,6 +1,7 @@
 """The relation inventory: Wikidata properties with their labels, inverses and symmetry."""
 
 import csv
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -38,6 +39,10 @@ def describe(relation: str) -> Relation:
     if relation == NO_RELATION:
         return Relation(relation, "no relation", "nicio relație", "the sentence states no relation between the two")
     return inventory().get(relation) or Relation(relation, relation, relation)
+
+
+def is_wikidata(relation: str) -> bool:
+    return re.fullmatch(r"P[0-9]+", relation) is not None
 
 
 def fold_inverse(head: T, relation: str, tail: T) -> tuple[T, str, T]:
