@@ -28,7 +28,7 @@ _RETRY = Retrying(stop=stop_after_attempt(5), wait=wait_exponential(max=30), rer
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("RORED_CACHE") or user_cache_path("rored"))
+    return Path(os.environ.get("RORED_CACHE") or user_cache_path("rored")).expanduser()
 
 
 def fetch(source: str, checksum: str | None = None) -> Path:
@@ -99,7 +99,7 @@ def _extend(client: httpx2.Client, url: str, partial: Path, version: Path) -> bo
     seen = version.read_text(encoding="utf-8") if had and version.exists() else ""
     resume = {"Range": f"bytes={had}-", "If-Range": seen} if seen else {"Range": f"bytes={had}-"} if had else {}
     with client.stream("GET", url, headers=resume) as response:
-        if had and response.status_code == httpx2.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+        if had and response.status_code == httpx2.codes.RANGE_NOT_SATISFIABLE:
             whole = response.headers.get("Content-Range") == f"bytes */{had}"
             if not whole:
                 partial.unlink()

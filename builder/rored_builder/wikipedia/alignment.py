@@ -1,8 +1,7 @@
 """Candidates: each ordered pair of mentions in a sentence that Wikidata relates."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import permutations
 
@@ -11,60 +10,30 @@ import pyarrow as pa
 from rored.batching import batched
 from rored.example import WIKIPEDIA, Example
 from rored.hashing import sentence_key
-from rored.progress import track
 from rored.text.spans import Span
 from rored.text.tokens import tokenize
 from rored_builder.candidates import CANDIDATES, Candidate
-from rored_builder.runner import Drop, Table
-from rored_builder.wikipedia.facts import Fact, FactIndex
-from rored_builder.wikipedia.inline import LinkedText, linked_titles, plain_text
+from rored_builder.runner import Drop
+from rored_builder.wikipedia.inline import LinkedText, plain_text
 from rored_builder.wikipedia.segmenters import load_segmenter, sentences
+from rored_builder.wikipedia.selection import Paragraph
 from rored_builder.wikipedia.settings import WikipediaSettings
-from rored_builder.wikipedia.subject import find_subject, may_name
+from rored_builder.wikipedia.subject import find_subject
 from rored_builder.wikipedia.templates import HOLE
 from rored_builder.wikipedia.workers import map_in_order
 
 _PARAGRAPHS_IN_JOB = 256
-_MARKUP = re.compile(r"[{}|<>=*\ufffd]|\[\[|\]\]|''|__|~~|&#?\w+;|://|\dpx\b")
-_FULL_STOP = re.compile(r"""[.!?…]["”»’')]*\Z""")
+_MARKUP = re.compile(r"[][{}|<>=*\ufffd]|''|__|~~|&#?\w+;|://|\dpx\b")
+_COPULA = re.compile(r" (?:este|sunt|a fost|au fost) ")
+_PHONE_NUMBER = re.compile(r"\+\d[\d ()-]{8}")
 
 Mentions = list[tuple[Span, int]]
 
 
-@dataclass(frozen=True, slots=True)
-class Paragraph:
-    """Wikitext with all that a worker needs to know of it, so that only one process holds the indexes."""
-
-    wikitext: str
-    title: str
-    origin: str
-    qids: dict[str, int]
-    facts: list[Fact]
-
-
-def find_candidates(
-    pages: Table, titles: Table, facts: Table, settings: WikipediaSettings
-) -> Iterator[pa.RecordBatch | Drop]:
-    qids = {title: qid for batch in titles.batches() for title, qid in zip(*batch.to_pydict().values(), strict=True)}
-    jobs = batched(_with_facts(pages, qids, FactIndex(facts), settings.own_subject), _PARAGRAPHS_IN_JOB)
+def find_candidates(paragraphs: Iterable[Paragraph], settings: WikipediaSettings) -> Iterator[pa.RecordBatch | Drop]:
     workers = 1 if settings.segmenter == "stanza" else settings.workers  # torch uses the GPU, or every core, itself
-    for results in map_in_order(partial(_align, settings), jobs, workers):
+    for results in map_in_order(partial(_align, settings), batched(paragraphs, _PARAGRAPHS_IN_JOB), workers):
         yield from results
-
-
-def _with_facts(pages: Table, qids: Mapping[str, int], index: FactIndex, own_subject: bool) -> Iterator[Paragraph]:
-    """Only paragraphs that can hold a fact are worth cleaning and cutting into sentences."""
-    for row in track(pages.rows(["title", "revision", "text"]), "Aligning paragraphs", pages.kept):
-        if not (wikitext := row["text"]):
-            continue
-        title = row["title"]
-        linked = {name: qids[name] for name in linked_titles(wikitext) if name in qids}
-        if not own_subject:
-            linked.pop(title, None)
-        elif title in qids and may_name(wikitext, title):
-            linked[title] = qids[title]
-        if len(linked) > 1 and (facts := index.among(set(linked.values()))):
-            yield Paragraph(wikitext, title, f"{title}, revision {row['revision']}", linked, facts)
 
 
 def _align(settings: WikipediaSettings, paragraphs: list[Paragraph]) -> list[pa.RecordBatch | Drop]:
@@ -74,9 +43,8 @@ def _align(settings: WikipediaSettings, paragraphs: list[Paragraph]) -> list[pa.
     results: list[Candidate | Drop] = []
     for paragraph, linked, sentence_starts in zip(paragraphs, cleaned, starts, strict=True):
         mentions = _mentions(paragraph, linked)
-        for sentence in sentences(
-            linked.text, sentence_starts, [link.span for link in linked.links] + [span for span, _ in mentions]
-        ):
+        unbroken = {span for span, _ in (*linked.links, *mentions)}
+        for sentence in sentences(linked.text, sentence_starts, unbroken):
             inside = [(span.shifted(-sentence.start), qid) for span, qid in mentions if span.overlaps(sentence)]
             if len(inside) > 1:
                 results += _candidates(sentence.of(linked.text), inside, paragraph, settings)
@@ -98,7 +66,7 @@ def _candidates(
     facts = [fact for fact in paragraph.facts if fact.subject in present and fact.object in present]
     if not facts:
         return
-    if reason := _flaw(text, mentions, settings):
+    if reason := "disambiguation_page" if paragraph.disambiguation else _flaw(text, mentions, settings):
         yield from (Drop(reason, paragraph.origin, text) for _ in facts)
         return
     key, known = sentence_key(text), tuple((span, f"Q{qid}") for span, qid in mentions)
@@ -117,4 +85,9 @@ def _flaw(text: str, mentions: Mentions, settings: WikipediaSettings) -> str | N
     length = len(tokenize(text, cut_at=(span for span, _ in mentions)))
     if not settings.min_tokens <= length <= settings.max_tokens:
         return "too_short" if length < settings.min_tokens else "too_long"
-    return None if _FULL_STOP.search(text) else "not_a_sentence"
+    return "not_a_sentence" if settings.whole_sentences and not _is_sentence(text) else None
+
+
+def _is_sentence(text: str) -> bool:
+    stated = text.rstrip("\"”»’')").endswith((".", "!", "?", "…")) or _COPULA.search(text)
+    return bool(stated) and text.count("(") == text.count(")") and not _PHONE_NUMBER.search(text)

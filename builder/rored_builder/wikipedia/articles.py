@@ -39,11 +39,12 @@ def read_pages(path: Path, workers: int) -> Iterator[pa.RecordBatch | Drop]:
 
 def _page_blocks(path: Path) -> Iterator[tuple[int, bytes]]:
     """Runs of whole pages, each with the number of its first line."""
-    line, block = 1, b""
+    line, block, in_header = 1, b"", True
     for block in read_blocks(path, b"</page>", "page"):
         if block.endswith(b"</page>"):
-            start = max(block.find(b"<page>"), 0)
+            start = max(block.find(b"<page>"), 0) if in_header else 0
             yield line + block.count(b"\n", 0, start), block[start:]
+            in_header = False
         line += block.count(b"\n")
     if b"<page>" in block or not block.rstrip().endswith(b"</mediawiki>"):
         raise cut_short(path, f"at line {line:,}, before </mediawiki>")

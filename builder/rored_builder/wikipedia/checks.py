@@ -20,7 +20,7 @@ _SIGNS = {
     "an answer of the MediaWiki API": rb"\A(?:<\?xml[^>]*>)?\s*+<api\b",
     "a web page": rb"(?i)\A\s*+<(?:!doctype html|html)",
     "Turtle": rb"(?m)^@prefix ",
-    "JSON": rb'\A\s*+[\[{]\s*+[{"]',
+    "JSON": rb'\A\s*+\[?\s*+\{\s*+"',
     "a zip, 7z or zstd archive (gzip, bzip2 and xz are read)": rb"\A(?:PK\x03\x04|7z\xbc\xaf|\x28\xb5\x2f\xfd)",
     "UTF-16 text (dumps are UTF-8)": rb"\A(?:\xff\xfe|\xfe\xff)",
     "bare wikitext": rb"\[\[[^\[\]]++\]\]",
@@ -39,7 +39,7 @@ def check_dumps(articles: Path, page_props: Path, truthy: Path) -> None:
 
 def check_kind(path: Path, wanted: str) -> bytes:
     """The start of the file, if it is of the `wanted` kind."""
-    start = read_start(path).removeprefix(b"\xef\xbb\xbf")
+    start = read_start(path)
     found = next((kind for kind, sign in _SIGNS.items() if re.search(sign, start)), None)
     if found != wanted:
         advice = f"; give it as {_OPTIONS[found]}" if found in _OPTIONS else ""

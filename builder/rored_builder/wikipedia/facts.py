@@ -1,12 +1,13 @@
-"""Millions of facts at 12 bytes each, looked up by the items of a paragraph."""
+"""Millions of facts in little memory, looked up by the items of a paragraph."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.parquet as pq
 
 from rored_builder.runner import Table
+
+_NONE = slice(0)
 
 
 class Fact(NamedTuple):
@@ -18,19 +19,16 @@ class Fact(NamedTuple):
 class FactIndex:
     def __init__(self, facts: Table) -> None:
         subjects, properties, objects = (column.to_numpy() for column in pq.read_table(facts.path).columns)
-        pairs = subjects.astype(np.int64) << 32 | objects
-        order = np.lexsort((properties, pairs))
-        self._pairs, self._properties = pairs[order], properties[order]
+        order = subjects.argsort(kind="stable")
+        self._properties, self._objects = properties[order].data, objects[order].data
+        known, starts, counts = np.unique(subjects[order], return_index=True, return_counts=True)
+        self._rows = dict(zip(known.tolist(), map(slice, starts.tolist(), (starts + counts).tolist()), strict=True))
 
-    def among(self, items: Collection[int]) -> list[Fact]:
-        ids = np.array(sorted(items), np.int64)
-        pairs = (ids[:, None] << 32 | ids).ravel()
-        starts = self._pairs.searchsorted(pairs)
-        known = pairs[self._pairs.take(starts, mode="clip") == pairs]
-        return [
-            Fact(pair >> 32, property_, pair & 0xFFFFFFFF)
-            for pair in known.tolist()
-            for property_ in dict.fromkeys(
-                self._properties[slice(*self._pairs.searchsorted((pair, pair + 1)))].tolist()
-            )
-        ]
+    def among(self, items: set[int]) -> list[Fact]:
+        found: set[Fact] = set()
+        for subject in items:
+            rows = self._rows.get(subject, _NONE)
+            if not items.isdisjoint(self._objects[rows]):
+                stated = zip(self._properties[rows], self._objects[rows], strict=True)
+                found.update(Fact(subject, property_, object_) for property_, object_ in stated if object_ in items)
+        return sorted(found)

@@ -13,7 +13,7 @@ from rored.text.spans import Span
 from rored_builder.wikipedia.templates import HOLE
 from rored_builder.wikipedia.titles import canonical_title
 
-_OPEN, _WORDS, _CLOSE = "\ufdd0\ufdd1\ufdd2"  # noncharacters: no text has them, and no entity decodes to them
+_OPEN, _WORDS, _CLOSE = "␁␂␃"  # a link is ␁number␂words␃
 _MARK = re.compile(f"[{_OPEN}-{_CLOSE}]")
 _FENCED = re.compile(rf"{_OPEN}(\d++){_WORDS}([^{_OPEN}-{_CLOSE}]*+){_CLOSE}")
 _STRAY = re.compile(rf"{_OPEN}\d*+{_WORDS}?|[{_WORDS}{_CLOSE}]")
@@ -31,8 +31,10 @@ _TAG = re.compile(
 _EMPHASIS = re.compile("''+")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});")
 _BRACKETS = re.compile(r"\(([^()]*+)\)")
-_NOTE_AFTER_STOP = re.compile(rf"(?<=[^\W\d]{{3}}[.!?]|\d{{3}}[.!?]|.{{2}}[{_CLOSE})”][.!?])(?:{HOLE}++| {HOLE}++\Z)")
+_NOTE_AFTER_STOP = re.compile(rf"(?<=[^\W\d]{{3}}[.!?]|\d{{3}}[.!?]|.{{2}}[{_CLOSE})”][.!?]){HOLE}++")
 _SPACE_BEFORE_STOP = re.compile(r" (?=[,.;](?: |\Z))")
+# A reference often stood where the space belongs.
+_NO_SPACE_AFTER_STOP = re.compile(rf"[.,](?<=[a-zăâîșț]{{2}}[a-zăâîșț{_CLOSE}].)(?=[A-ZĂÂÎȘȚ][a-zăâîșț]|{_OPEN})")
 
 
 class Link(NamedTuple):
@@ -63,10 +65,15 @@ def plain_text(paragraph: str) -> LinkedText:
     if "<" in text:
         text = _POWER.sub(lambda power: "²" if power[1] == "2" else "³", text)
         text = _TAG.sub("", _LINE_BREAK.sub(" ", text))
-    text = normalize(_ENTITY.sub(lambda entity: html.unescape(entity[0]), _EMPHASIS.sub("", text)))
+    text = normalize(_ENTITY.sub(_decode, _EMPHASIS.sub("", text)))
     if HOLE in text:
         text = _NOTE_AFTER_STOP.sub("", text)
-    return _unfence(_SPACE_BEFORE_STOP.sub("", _BRACKETS.sub(_tidy_brackets, text)), titles)
+    text = _SPACE_BEFORE_STOP.sub("", _BRACKETS.sub(_tidy_brackets, text))
+    return _unfence(_NO_SPACE_AFTER_STOP.sub(r"\g<0> ", text), titles)
+
+
+def _decode(entity: re.Match[str]) -> str:
+    return " " if entity[0] == "&nbsp;" else _MARK.sub("", html.unescape(entity[0]))
 
 
 def _tidy_brackets(brackets: re.Match[str]) -> str:

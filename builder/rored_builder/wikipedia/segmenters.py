@@ -25,7 +25,7 @@ def load_segmenter(name: str) -> Segmenter:
 
 
 def sentences(text: str, starts: Iterable[int], unbroken: Iterable[Span] = ()) -> list[Span]:
-    """Cut at a segmenter's `starts`, but never inside a word, brackets or a span in `unbroken`, nor before lower case."""
+    """Cut at `starts`, but never inside a word, brackets or a span in `unbroken`, nor before lower case."""
     whole = [*unbroken, *(Span(*aside.span()) for aside in _ASIDE.finditer(text))]
     cuts = {0, len(text)}
     for start in starts:
@@ -54,14 +54,15 @@ def _spacy() -> Segmenter:
 
 
 def _stanza() -> Segmenter:
+    import httpx2
     import stanza
 
     try:
         nlp = stanza.Pipeline("ro", processors="tokenize", download_method="reuse_resources", logging_level="ERROR")
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, httpx2.HTTPError) as error:
+        cause = str(error).partition("\n")[0]
         raise RoredError(
-            f"Stanza's Romanian model could not be loaded ({str(error).partition(chr(10))[0]}). "
-            "Set wikipedia.segmenter=rules to do without it"
+            f"Stanza's Romanian model could not be loaded ({cause}). Set wikipedia.segmenter=rules to do without it"
         ) from error
     return lambda paragraphs: (
         [sentence.tokens[0].start_char for sentence in doc.sentences] for doc in nlp.bulk_process(list(paragraphs))

@@ -28,6 +28,8 @@ class WikipediaSettings(Settings):
     """An article never links to itself, so its name in the text counts as a mention."""
     min_tokens: int = Field(5, ge=1)
     max_tokens: int = Field(80, ge=1)
+    whole_sentences: bool = True
+    """Drop what is no sentence: a list of names, an address, a caption."""
     workers: int = Field(0, ge=0)
     """Processes; 0 is one for each core."""
 

@@ -13,7 +13,9 @@ from rored_builder.wikipedia.articles import PAGES, read_pages
 from rored_builder.wikipedia.checks import check_dumps
 from rored_builder.wikipedia.page_props import ITEMS, read_items
 from rored_builder.wikipedia.segmenters import load_segmenter
+from rored_builder.wikipedia.selection import paragraphs_with_facts
 from rored_builder.wikipedia.settings import WikipediaSettings
+from rored_builder.wikipedia.tables import whole_rows
 from rored_builder.wikipedia.titles import TITLES, resolve_titles
 from rored_builder.wikipedia.truthy import FACTS, STATEMENTS, scan_truthy
 
@@ -43,16 +45,18 @@ def align_wikipedia(
     scanned = runner.run(
         "wikidata_scan",
         STATEMENTS,
-        lambda: scan_truthy(truthy, {row["qid"] for row in titles.rows(["qid"])}),
+        lambda: scan_truthy(truthy, {qid for (qid,) in whole_rows(titles, "qid")}),
         inputs=[truthy, titles],
     )
     facts = runner.run("wikidata_facts", FACTS, lambda: _facts(scanned), inputs=[scanned])
     candidates = runner.run(
         "wikipedia_candidates",
         CANDIDATES,
-        lambda: find_candidates(pages, titles, facts, settings),
-        inputs=[pages, titles, facts],
-        settings=settings.model_dump(include={"segmenter", "own_subject", "min_tokens", "max_tokens"}),
+        lambda: find_candidates(paragraphs_with_facts(pages, items, titles, facts, settings.own_subject), settings),
+        inputs=[pages, items, titles, facts],
+        settings=settings.model_dump(
+            include={"segmenter", "own_subject", "min_tokens", "max_tokens", "whole_sentences"}
+        ),
     )
     return Aligned(candidates, facts, titles, _labels(scanned))
 
@@ -62,12 +66,5 @@ def _facts(scanned: Table) -> Iterator[pa.RecordBatch]:
 
 
 def _labels(scanned: Table) -> dict[str, tuple[str, str]]:
-    labels, descriptions = (
-        {
-            row["property"]: row[column]
-            for batch in scanned.batches(["property", column])
-            for row in batch.drop_null().to_pylist()
-        }
-        for column in ("label", "description")
-    )
+    labels, descriptions = (dict(whole_rows(scanned, "property", column)) for column in ("label", "description"))
     return {f"P{number}": (label, descriptions.get(number, "")) for number, label in labels.items()}

@@ -1,11 +1,14 @@
 """A dump as a stream of blocks of whole records, whatever its size and compression."""
 
-import bz2
-import lzma
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from bz2 import BZ2Decompressor
+from codecs import BOM_UTF8
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from lzma import LZMADecompressor, LZMAError
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from isal import igzip, isal_zlib
 
@@ -16,49 +19,90 @@ MAX_RECORD = 32 * 2**20
 MAX_RATIO = 500
 """Real dumps unpack 5 to 25 times."""
 _RATIO_COUNTS_FROM = 256 * 2**20
+_HEADER = 2**16
 _BLOCK = 2**20
-_UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {b"\x1f\x8b": igzip.open, b"BZh": bz2.open, b"\xfd7zX": lzma.open}
+_PACKED_BLOCK = 2**18
+_AHEAD = 3
 
 
 def read_start(path: Path) -> bytes:
     """Enough of a dump to hold its header."""
-    with _open(path) as (_, unpacked):
-        return unpacked.read(2**16)
+    start = b""
+    for piece, _ in _pieces(path, _HEADER):
+        if len(start := start + piece) >= _HEADER:
+            break
+    return start
 
 
 def read_blocks(path: Path, ending: bytes, record: str) -> Iterator[bytes]:
     """Blocks that end in `ending`, and then, always, what follows the last one. `record` names what it ends."""
-    with _open(path) as (file, unpacked), task(f"Reading {path.name} (MB)", path.stat().st_size / 1e6) as advance:
-        rest, packed, total = b"", 0, 0
-        while data := unpacked.read(_BLOCK):
-            advance((file.tell() - packed) / 1e6)
-            packed, total = file.tell(), total + len(data)
-            if total > max(_RATIO_COUNTS_FROM, MAX_RATIO * packed):
-                raise RoredError(f"{path}: unpacks to over {MAX_RATIO} times its size, which no real dump does")
-            rest += data
-            if (cut := rest.rfind(ending)) >= 0:
-                yield rest[: cut + len(ending)]
-                rest = rest[cut + len(ending) :]
-            elif len(rest) > MAX_RECORD:
-                raise RoredError(f"{path}: the {record} at byte {total - len(rest):,} is over {MAX_RECORD >> 20} MiB")
-        yield rest
+    rest, position = b"", 0
+    for piece in _read_ahead(path):
+        position += len(piece)
+        if (last := piece.rfind(ending)) >= 0:
+            cut = last + len(ending)
+            yield rest + memoryview(piece)[:cut]
+            rest = piece[cut:]
+        elif len(rest := rest + piece) > MAX_RECORD:
+            raise RoredError(f"{path}: the {record} at byte {position - len(rest):,} is over {MAX_RECORD >> 20} MiB")
+    whole, found, rest = rest.rpartition(ending)  # an ending may have come in two pieces
+    if found:
+        yield whole + found
+    yield rest
 
 
 def cut_short(path: Path, where: str) -> RoredError:
     return RoredError(f"{path}: the file is cut short: it ends {where}. Download it again")
 
 
-@contextmanager
-def _open(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-    """The file, and its content."""
+def _read_ahead(path: Path) -> Iterator[bytes]:
+    """A thread unpacks the next pieces while the caller works on this one."""
+    with (
+        closing(_pieces(path, _BLOCK)) as pieces,
+        task(f"Reading {path.name} (MB)", path.stat().st_size / 1e6) as advance,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        reads, done, total = deque(thread.submit(next, pieces, None) for _ in range(_AHEAD)), 0, 0
+        while read := reads.popleft().result():
+            reads.append(thread.submit(next, pieces, None))
+            piece, packed = read
+            advance((packed - done) / 1e6)
+            done, total = packed, total + len(piece)
+            if total > max(_RATIO_COUNTS_FROM, MAX_RATIO * packed):
+                raise RoredError(f"{path}: unpacks to over {MAX_RATIO} times its size, which no real dump does")
+            yield piece
+
+
+def _pieces(path: Path, size: int) -> Generator[tuple[bytes, int], None, None]:
+    """The content, each piece with the number of bytes read from the file so far."""
     try:
         with path.open("rb") as file:
             magic = file.peek(4)
-            unpack = next((unpack for start, unpack in _UNPACKERS.items() if magic.startswith(start)), None)
-            with unpack(file) if unpack else file as unpacked:
-                yield file, unpacked
+            if magic.startswith((b"BZh", b"\xfd7zX")):
+                pieces = _unpack_streams(file, BZ2Decompressor if magic.startswith(b"B") else LZMADecompressor, size)
+            else:
+                content = igzip.open(file) if magic.startswith(b"\x1f\x8b") else file
+                pieces = iter(lambda: content.read(size), b"")
+            for number, piece in enumerate(pieces):
+                yield piece if number else piece.removeprefix(BOM_UTF8), file.tell()
     except EOFError:
         raise cut_short(path, "inside its compressed data") from None
-    except (OSError, lzma.LZMAError, isal_zlib.error) as error:
+    except (OSError, LZMAError, isal_zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"the compressed data is corrupt ({error}). Download it again"
         raise RoredError(f"{path}: {cause}") from None
+
+
+def _unpack_streams(
+    file: IO[bytes], new: Callable[[], BZ2Decompressor | LZMADecompressor], size: int
+) -> Iterator[bytes]:
+    """`bz2.open` and `lzma.open` take a corrupt stream after the first for the end of the file, and say nothing."""
+    packed = b""
+    while packed := packed or file.read(_PACKED_BLOCK):
+        stream = new()
+        while not stream.eof:
+            if stream.needs_input and not (packed := packed or file.read(_PACKED_BLOCK)):
+                raise EOFError
+            if piece := stream.decompress(packed, size):
+                yield piece
+            packed = b""
+        packed = stream.unused_data

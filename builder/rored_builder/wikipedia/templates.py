@@ -18,7 +18,8 @@ _MONTHS = "ianuarie februarie martie aprilie mai iunie iulie august septembrie o
 _LANGUAGES = {
     "ar": "arabă", "bg": "bulgară", "cs": "cehă", "de": "germană", "el": "greacă", "en": "engleză", "es": "spaniolă",
     "fr": "franceză", "hu": "maghiară", "it": "italiană", "ja": "japoneză", "la": "latină", "nl": "neerlandeză",
-    "pl": "poloneză", "pt": "portugheză", "ro": "română", "ru": "rusă", "sr": "sârbă", "tr": "turcă", "uk": "ucraineană",
+    "pl": "poloneză", "pt": "portugheză", "ro": "română", "ru": "rusă", "sr": "sârbă", "tr": "turcă",
+    "uk": "ucraineană",
 }  # fmt: skip
 _UNITS = {"km2": "km²", "m2": "m²", "m3": "m³", "sqkm": "km²", "C": "°C", "F": "°F"}
 _RANGES = {"-": "–", "–": "–", "to": "–", "la": "–", "and": " și ", "și": " și ", "x": " × "}

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from rored.text.normalize import normalize
 from rored_builder.runner import Row, Table
+from rored_builder.wikipedia.tables import whole_rows
 
 TITLES = pa.schema([("title", pa.string()), ("qid", pa.int32())])
 _MAX_REDIRECTS = 3
@@ -21,22 +22,20 @@ def canonical_title(target: str) -> str:
     return title[:1].upper() + title[1:]
 
 
+def disambiguation_pages(items: Table) -> set[int]:
+    return {row["page"] for row in items.rows() if row["qid"] is None}
+
+
 def resolve_titles(pages: Table, items: Table) -> Iterator[Row]:
-    qid_of_page, disambiguations = {}, set()
-    for row in items.rows():
-        if row["qid"] is None:
-            disambiguations.add(row["page"])
-        else:
-            qid_of_page[row["page"]] = row["qid"]
+    qid_of_page, disambiguations = dict(whole_rows(items, "page", "qid")), disambiguation_pages(items)
     qids: dict[str, int] = {}
     redirects: dict[str, str] = {}
-    for batch in pages.batches(["page", "title", "redirect"]):
-        for page, title, redirect in zip(*batch.drop_null().to_pydict().values(), strict=True):
-            # A redirect may have an item of its own, such as a village's that leads to its commune.
-            if page in qid_of_page and page not in disambiguations:
-                qids[title] = qid_of_page[page]
-            elif redirect and redirect != title:  # the two spellings of ș are one title here
-                redirects[title] = redirect
+    for page, title, redirect in whole_rows(pages, "page", "title", "redirect"):
+        # A redirect may have an item of its own, such as a village's that leads to its commune.
+        if page in qid_of_page and page not in disambiguations:
+            qids[title] = qid_of_page[page]
+        elif redirect and redirect != title:  # the two spellings of ș are one title here
+            redirects[title] = redirect
     yield from ({"title": title, "qid": qid} for title, qid in qids.items())
     for title, target in redirects.items():
         for _ in range(_MAX_REDIRECTS - 1):
