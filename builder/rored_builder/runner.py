@@ -1,6 +1,5 @@
 """The stage runner. A stage yields rows to keep and rows to drop; the runner alone writes, counts and skips."""
 
-import hashlib
 import json
 import logging
 from bisect import bisect_left
@@ -17,7 +16,7 @@ import pyarrow.parquet as pq
 from rored import __version__
 from rored.errors import RoredError
 from rored.files.output import atomic, write_json
-from rored.hashing import digest
+from rored.hashing import digest, file_checksum
 from rored.progress import task
 
 log = logging.getLogger(__name__)
@@ -124,7 +123,7 @@ class Runner:
         memo = self.work / "checksums" / f"{digest(*stamp)}.json"
         if not memo.exists():
             with task(f"Hashing {path.name}"):
-                write_json(memo, _sha256(path))
+                write_json(memo, file_checksum(path))
         self.checksums[path] = json.loads(memo.read_bytes())
         return self.checksums[path]
 
@@ -142,12 +141,7 @@ def _write(
             else:
                 kept += 1 if isinstance(item, dict) else item.num_rows
                 keep(item)
-    return {"fingerprint": _sha256(path), "kept": kept, "dropped": dict(sorted(dropped.items())), "retry": retry}
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return {"fingerprint": file_checksum(path), "kept": kept, "dropped": dict(sorted(dropped.items())), "retry": retry}
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from rored.repositories import local_folder
 MODEL_FILE = "rored.json"
 MODEL_FORMAT = 1
 BUNDLED_MODEL = Path(__file__).parent / "weights"
-_MODEL_PATTERNS = ("*.json", "*.safetensors", "*.onnx", "*.jinja", "*.model", "*.txt", "*.toml")  # no pickles, no code
+MODEL_PATTERNS = ("*.json", "*.safetensors", "*.onnx", "*.jinja", "*.model", "*.txt", "*.toml")  # no pickles, no code
 
 
 class PairClassifier(Protocol):
@@ -29,7 +29,7 @@ class PairClassifier(Protocol):
 
 def model_folder(model: str | Path, revision: str | None = None) -> Path:
     """The folder of `model`: a folder, a Hub id, or "bundled"."""
-    return BUNDLED_MODEL if model == "bundled" else local_folder(model, "model", _MODEL_PATTERNS, revision)
+    return BUNDLED_MODEL if model == "bundled" else local_folder(model, "model", MODEL_PATTERNS, revision)
 
 
 def read_model_file(folder: Path) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Seeded choices that depend on an item alone, so that a rebuild with more or fewer items repeats them."""
 
 from collections.abc import Mapping
-from hashlib import blake2b
+from hashlib import blake2b, file_digest
+from pathlib import Path
 
 from rored.text.normalize import fold
 
@@ -9,6 +10,11 @@ from rored.text.normalize import fold
 def digest(*parts: object, length: int = 16) -> str:
     joined = "\x1f".join(map(str, parts))
     return blake2b(joined.encode(errors="surrogatepass"), digest_size=length // 2).hexdigest()
+
+
+def file_checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
 
 
 def fraction(*parts: object) -> float:
