@@ -17,7 +17,7 @@ _DATA, _CARD, _FIGURES = "data", "README.md", "figures"
 
 def publish(
     out: Path,
-    splits: Mapping[str, Iterable[Row]],
+    splits: Mapping[str, Iterable[Row | pa.RecordBatch]],
     schema: pa.Schema,
     runner: Runner,
     manifest: Mapping[str, Any],
@@ -45,12 +45,12 @@ def publish(
     return whole
 
 
-def _write_split(path: Path, schema: pa.Schema, rows: Iterable[Row]) -> int:
+def _write_split(path: Path, schema: pa.Schema, rows: Iterable[Row | pa.RecordBatch]) -> int:
     count = 0
     with parquet_writer(path, schema) as append:
         for row in rows:
             append(row)
-            count += 1
+            count += 1 if isinstance(row, dict) else row.num_rows
     if not count:
         path.unlink()  # `load_dataset` refuses an empty split
     return count

@@ -35,6 +35,8 @@ class Drop:
     text: str = ""
     retry: bool = False
     """The cause may pass, as a failed request's does, so the next run does the stage again."""
+    count: int = 1
+    """Of rows, where they are too many to keep one by one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,10 @@ class Table:
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
         with pq.ParquetFile(self.path) as file:
             yield from file.iter_batches(_BATCH_ROWS, columns=columns)
+
+    def whole(self, columns: Sequence[str] | None = None) -> pa.RecordBatch:
+        """All rows at once, of a table that has some."""
+        return pa.concat_batches(list(self.batches(columns)))
 
     def rows(self, columns: Sequence[str] | None = None) -> Iterator[Row]:
         for batch in self.batches(columns):
@@ -135,7 +141,9 @@ def _write(
     with parquet_writer(path, schema) as keep, parquet_writer(rejects, _REJECTS) as reject:
         for item in items:
             if isinstance(item, Drop):
-                dropped[item.reason] += 1
+                if not item.count:
+                    continue
+                dropped[item.reason] += item.count
                 retry |= item.retry
                 reject({"reason": item.reason, "origin": item.origin, "text": item.text})
             else:

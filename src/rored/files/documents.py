@@ -1,6 +1,7 @@
 """Texts with their ids, from files, folders and standard input."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -27,6 +28,7 @@ TEXT_COLUMNS = ("text", "textul", "content", "contents", "conținut", "body", "p
 ID_COLUMNS = ("id", "doc_id")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 _ROWS_TO_FIND_COLUMNS = 1000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,7 @@ class _Columns:
     text: str | None
     id: str | None
     keep: Sequence[str]
+    optional: Sequence[str]
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -59,6 +62,7 @@ def read_documents(
     keep: Sequence[str] = (),
     on_error: OnError | None = None,
     *,
+    optional: Sequence[str] = (),
     part_length: int | None = None,
     on_read: OnRead | None = None,
 ) -> Iterator[Document]:
@@ -66,17 +70,20 @@ def read_documents(
 
     A bad row or file raises RoredError, or goes to `on_error` and is passed over. A text file's id is its path.
     A row without an id gets its number, after the path and a `#` if there are several files.
+    Columns in `optional` are kept too, and a file may lack them.
     """
-    paths, columns = list_files(sources), _Columns(text_column, id_column, keep)
+    paths, columns = list_files(sources), _Columns(text_column, id_column, keep, optional)
     for path in paths:
         try:
             content = _open(path, columns, on_error, on_read)
             if isinstance(content, _Text):
                 name = name_of(path)
-                yield from in_parts(Document(name, "", dict.fromkeys(keep), name), content.blocks, part_length)
+                yield from _in_parts(
+                    Document(name, "", dict.fromkeys((*keep, *optional)), name), content.blocks, part_length
+                )
                 continue
             for document in _rows(content, columns, f"{name_of(path)}#" if len(paths) > 1 else "", on_error):
-                yield from in_parts(document, [document.text], part_length)
+                yield from _in_parts(document, [document.text], part_length)
         except RoredError as error:
             report(error, on_error)
 
@@ -94,7 +101,14 @@ def list_files(sources: Iterable[str | Path]) -> list[Path]:
     return paths
 
 
-def in_parts(document: Document, blocks: Iterable[str], length: int | None) -> Iterator[Document]:
+def given_text(text: str, keep: Sequence[str] = (), part_length: int | None = None) -> Iterator[Document]:
+    """A text that was typed and not read from a file."""
+    return _in_parts(
+        Document("text", "", dict.fromkeys(keep), "the given text"), [_whole_characters(text)], part_length
+    )
+
+
+def _in_parts(document: Document, blocks: Iterable[str], length: int | None) -> Iterator[Document]:
     """If reading fails halfway, the parts that were given are closed by an empty last one."""
     start = 0
     try:
@@ -154,8 +168,10 @@ def _rows(records: Iterator[Record], columns: _Columns, prefix: str, on_error: O
         else:
             id_names = (columns.id,) if columns.id else ID_COLUMNS
             id_ = next((values[_key(name)] for name in id_names if _key(name) in values), None)
-            kept = {name: record.fields.get(name, values.get(_key(name))) for name in columns.keep}
-            yield Document(_id_text(id_) or f"{prefix}{number}", "" if _is_empty(text) else text, kept, record.place)
+            kept = {
+                name: record.fields.get(name, values.get(_key(name))) for name in (*columns.keep, *columns.optional)
+            }
+            yield Document(id_text(id_) or f"{prefix}{number}", _whole_characters(text), kept, record.place)
 
 
 _MISSING: Any = object()
@@ -195,7 +211,10 @@ def _is_empty(value: object) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
-def _id_text(value: object) -> str:
-    if _is_empty(value):
-        return ""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+def id_text(value: object) -> str:
+    return _whole_characters(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+
+def _whole_characters(value: object) -> str:
+    """JSON can hold half of an emoji, which no encoding can write. Its stand-in keeps the offsets."""
+    return "" if _is_empty(value) else _SURROGATE.sub("\ufffd", str(value))
