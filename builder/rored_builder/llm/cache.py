@@ -1,22 +1,15 @@
 """What models have said, kept in SQLite so that no finished request is ever repeated."""
 
-import os
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-
-from platformdirs import user_cache_path
 
 from rored.errors import RoredError
 from rored.hashing import digest
+from rored_builder.downloads import cache_folder
 
 CACHE_FORMAT = 1
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("RORED_CACHE") or user_cache_path("rored")).expanduser()
 
 
 def reply_key(*parts: object) -> str:

@@ -1,6 +1,7 @@
 """vLLM inside this process, for a machine with a GPU and no server."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -23,32 +24,45 @@ class VllmChat:
 
     def complete(self, prompts: Sequence[Prompt], attempt: int) -> Iterator[tuple[int, str | Rejected]]:
         from vllm import SamplingParams
+        from vllm.exceptions import VLLMError
         from vllm.sampling_params import StructuredOutputsParams
 
         for batch in batched(enumerate(prompts), _BATCH):
+            engine = _engine(self.settings.model, json.dumps(self.settings.options, sort_keys=True))
+            # gpt-oss must open its reply with channel tokens, which a schema would forbid from the first token on.
+            channels = engine.model_config.hf_config.model_type == "gpt_oss"
             parameters = [
                 SamplingParams(
-                    structured_outputs=StructuredOutputsParams(json=prompt.answer.json_schema()),
+                    structured_outputs=None if channels else StructuredOutputsParams(json=prompt.answer.json_schema()),
+                    skip_special_tokens=not channels,
                     **sampling(self.settings, attempt),
                 )
                 for _, prompt in batch
             ]
-            outputs = _engine(self.settings.model, json.dumps(self.settings.options, sort_keys=True)).chat(
-                [prompt.messages() for _, prompt in batch],
-                parameters,
-                use_tqdm=False,
-                chat_template_kwargs={"enable_thinking": False},
-            )
+            conversations = [prompt.messages() for _, prompt in batch]
+            try:
+                outputs = engine.chat(
+                    conversations, parameters, use_tqdm=False, chat_template_kwargs={"enable_thinking": False}
+                )
+            except VLLMError as error:
+                raise RoredError(f"llm.model = {self.settings.model}: vLLM failed ({error})") from error
             for (position, _), output in zip(batch, outputs, strict=True):
-                yield position, finished(output.outputs[0].text, output.outputs[0].finish_reason)
+                reply = output.outputs[0]
+                yield position, finished(_final_channel(reply.text) if channels else reply.text, reply.finish_reason)
+
+
+def _final_channel(text: str) -> str:
+    found = re.search(r"<\|channel\|>final.*?<\|message\|>(.*?)(?:<\||\Z)", text, re.DOTALL)
+    return found[1] if found else ""
 
 
 @cache
 def _engine(model: str, options: str) -> Any:
     """One engine serves every stage: it takes most of the GPU's memory, and minutes to start."""
     from vllm import LLM
+    from vllm.exceptions import VLLMError
 
     try:
         return LLM(model, **json.loads(options))
-    except (OSError, RuntimeError, TypeError, ValueError) as error:
+    except (OSError, RuntimeError, TypeError, ValueError, VLLMError) as error:
         raise RoredError(f"llm.model = {model}: vLLM could not start with it and llm.options ({error})") from error

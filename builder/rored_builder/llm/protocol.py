@@ -18,7 +18,7 @@ class ChatSettings(Settings):
     backend: Literal["server", "vllm"] = "server"
     model: str = Field("openai/gpt-oss-120b", min_length=1)
     url: str = "http://localhost:8000/v1"
-    concurrency: int = Field(128, ge=1, le=4096)
+    concurrency: int = Field(200, ge=1, le=4096)
     timeout: float = Field(600, gt=0)
     """Seconds in which the server answers nothing at all. Time in its queue does not count while it moves."""
     retries: int = Field(7, ge=0)

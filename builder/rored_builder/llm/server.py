@@ -1,19 +1,30 @@
 """The client of an OpenAI-compatible server: many requests in flight, and patience with a busy one."""
 
+import asyncio
 import os
-from collections.abc import AsyncIterator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from queue import Empty, SimpleQueue
 
 import aiohttp
-from anyio.from_thread import BlockingPortal, start_blocking_portal
+from anyio.from_thread import start_blocking_portal
 from pydantic import BaseModel, Field, ValidationError
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception_type,
+    stop_after_attempt,
+    wait_exponential,
+    wait_random,
+)
 
 from rored.errors import RoredError
 from rored_builder.llm.protocol import API_KEY_VARIABLE, Chat, ChatSettings, Prompt, Rejected, finished, sampling
+
+_Pending = Future[str | Rejected]
 
 _CONNECT_SECONDS = 10
 _LONGEST_PAUSE = 60
@@ -21,7 +32,7 @@ _LONGEST_BODY = 2**22
 _HOPELESS_STREAK = 50
 _BUSY = (408, 429, 502, 503, 504)
 _ADVICE = {401: f"set {API_KEY_VARIABLE}", 403: f"set {API_KEY_VARIABLE}", 404: "check llm.url and llm.model"}
-_back_off = wait_exponential_jitter(initial=0.5, max=_LONGEST_PAUSE, jitter=0.5)
+_back_off = wait_exponential(multiplier=0.5, max=_LONGEST_PAUSE) + wait_random(0, 0.5)
 
 
 class _Message(BaseModel):
@@ -47,7 +58,7 @@ class _Unavailable(Exception):
 def connect(settings: ChatSettings) -> Iterator[Chat]:
     # The event loop has a thread of its own, so callers stay synchronous and work inside a notebook's loop too.
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(_session(settings)) as session:
-        yield ServerChat(settings, portal, session)
+        yield ServerChat(settings, portal.call(asyncio.get_running_loop), session)
 
 
 @asynccontextmanager
@@ -70,31 +81,35 @@ async def _session(settings: ChatSettings) -> AsyncIterator[aiohttp.ClientSessio
 @dataclass
 class ServerChat:
     settings: ChatSettings
-    _portal: BlockingPortal
+    _loop: asyncio.AbstractEventLoop
     _session: aiohttp.ClientSession
     _failures_in_a_row: int = 0
 
     def complete(self, prompts: Sequence[Prompt], attempt: int) -> Iterator[tuple[int, str | Rejected]]:
         unsent = enumerate(prompts)
-        running: dict[Future[str | Rejected], int] = {}
+        running: dict[_Pending, int] = {}
+        ended = SimpleQueue[_Pending]()
         try:
             while True:
                 for position, prompt in islice(unsent, self.settings.concurrency - len(running)):
-                    running[self._portal.start_task_soon(self._request, prompt, attempt)] = position
+                    future = asyncio.run_coroutine_threadsafe(self._request(prompt, attempt), self._loop)
+                    future.add_done_callback(ended.put)
+                    running[future] = position
                 if not running:
                     return
-                done, stalled = wait(running, self.settings.timeout, FIRST_COMPLETED)
-                for future in sorted(done or stalled, key=lambda each: each.done() and bool(each.exception())):
-                    position = running.pop(future)  # replies come before an error, so that none is lost
-                    yield position, self._outcome(future)
+                try:
+                    future = ended.get(timeout=self.settings.timeout)
+                except Empty:
+                    _cancel(running)  # which ends each of them
+                    continue
+                yield running.pop(future), self._outcome(future)
         finally:
-            for future in running:
-                future.cancel()
+            _cancel(running)
 
-    def _outcome(self, future: Future[str | Rejected]) -> str | Rejected:
+    def _outcome(self, future: _Pending) -> str | Rejected:
         """One failed request costs one row. A long run of them is the server's fault, and stops the job."""
         try:
-            if future.cancel():
+            if future.cancelled():
                 raise Rejected("timeout", f"no reply in {self.settings.timeout:g} s, the value of llm.timeout")
             reply = future.result()
         except Rejected as failure:
@@ -149,6 +164,11 @@ class ServerChat:
         if response.status in _ADVICE:
             raise _fault(self.settings, f"the server answered {said}; {_ADVICE[response.status]}")
         raise Rejected("request_failed", said)
+
+
+def _cancel(futures: Iterable[_Pending]) -> None:
+    for future in futures:
+        future.cancel()
 
 
 def _pause(state: RetryCallState) -> float:

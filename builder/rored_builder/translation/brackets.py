@@ -7,9 +7,9 @@ matched back by its likeness. What fails is tried in the next of a few ways.
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from rored.example import Example
-from rored.text.normalize import fold
 from rored.text.spans import Span
 from rored_builder.llm.chat import Rejected
 from rored_builder.translation.machine import MachineTranslator
@@ -18,7 +18,8 @@ from rored_builder.translation.names import Names, likeness, restore_capitals, r
 
 _BRACKETED = re.compile(r"([^][]*)\[([^][]*)\]([^][]*)\[([^][]*)\]([^][]*)")
 _STAND_INS = ("X71", "Y42")
-_NOT_THE_ENTITY = re.compile(r"(\s*(?:(?:lui|un|o|unui|unei|de|din|la|în|al|a|ale) )*)(.*?)([\s,;:]*)", re.DOTALL)
+_ORDINAL = r"\S+lea|doua|treia|patra|cincea|șasea|șaptea|opta|noua|zecea"
+_FILLER = re.compile(rf"(?:(?:lui|un|o|unui|unei|de|din|la|în|ale|dl|dlui|dna|dnei|al?(?! (?:{_ORDINAL})\b)) )*")
 _RECOGNISED, _CLEAR_LEAD = 70, 20
 
 
@@ -37,7 +38,7 @@ def _simplified(example: Example, write: Callable[[int, str], str]) -> str:
     """The text for the model, with what `write` makes of the head (0) and the tail (1)."""
     (first, one), (second, other) = sorted(((example.head, 0), (example.tail, 1)))
     cuts = (0, *first, *second, len(example.text))
-    parts = [simplify(example.text[start:end]) for start, end in zip(cuts, cuts[1:], strict=False)]
+    parts = [simplify(example.text[start:end]) for start, end in pairwise(cuts)]
     return parts[0] + write(one, parts[1]) + parts[2] + write(other, parts[3]) + parts[4]
 
 
@@ -116,22 +117,21 @@ def _head_comes_first(source: Example, first: str, second: str, glosses: Mapping
 
 def _marked(role: str, written: str, source: Example, span: Span, around: str, names: Names) -> str:
     """What the model put in one pair of brackets, between markers: trimmed, or replaced by the source's name."""
-    name = span.of(source.text)
-    before, entity, after = _NOT_THE_ENTITY.fullmatch(written).groups()  # type: ignore[union-attr]
+    name, written = span.of(source.text), written.strip()
+    filler = "" if written == name else _FILLER.match(written)[0]  # type: ignore[index]
+    entity = written.removeprefix(filler).rstrip(",;: ")
+    after = written[len(filler + entity) :]
     if not entity:
         raise Rejected("empty_entity")
-    if written.strip() == name:
-        before, entity, after = "", name, ""
-    missing = [word for word in names.rare(name) if not _mentions(entity, word)]
+    missing = names.missing(name, entity)
     if any(around.count(word) >= source.text.count(word) for word in missing):
         raise Rejected("marker_moved")
-    quoted = source.text[: span.start].endswith(('"', "“")) and source.text[span.end :].lstrip(",.").startswith(
-        ('"', "”")
-    )
-    if missing or (quoted and name != name.lower()):  # the title of a work is known by its own words
-        entity = name
-    return f"{before.lstrip()}<{role}>{entity}</{role}>{after}"
+    # An English name is better than a wrong one, and the title of a work is known by its own words.
+    if name != name.lower() and (missing or names.garbled(name, entity) or _quoted(source.text, span)):
+        entity = name.rstrip(",;: ")
+    return f"{filler}<{role}>{entity}</{role}>{after}"
 
 
-def _mentions(text: str, name: str) -> bool:
-    return fold(name) in fold(text) or any(likeness(name, word) >= _RECOGNISED for word in re.findall(r"\w+", text))
+def _quoted(text: str, span: Span) -> bool:
+    before, after = text[: span.start + 1], text[span.end - 1 :]  # some spans take their quotes in
+    return bool(re.search('["“].?$', before) and re.match('.?[,.]?["”]', after))

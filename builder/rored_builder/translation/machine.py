@@ -16,7 +16,8 @@ from rored.errors import RoredError
 from rored.hashing import digest
 from rored.progress import task
 from rored.repositories import local_folder
-from rored_builder.llm.cache import cache_folder, open_cache, reply_key
+from rored_builder.downloads import cache_folder
+from rored_builder.llm.cache import open_cache, reply_key
 from rored_builder.translation.pieces import Pieces, open_pieces
 
 log = logging.getLogger(__name__)
@@ -75,15 +76,16 @@ class MachineTranslator:
 
         # A batch for each core scales better than all cores on one batch.
         return ctranslate2.Translator(
-            str(self._folder), compute_type="int8", inter_threads=self._workers, intra_threads=1
+            str(self.folder), compute_type="int8", inter_threads=self._workers, intra_threads=1
         )
 
     @cached_property
     def _pieces(self) -> Pieces:
-        return open_pieces(self._folder)
+        return open_pieces(self.folder)
 
     @cached_property
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
+        """The converted model."""
         folder = cache_folder() / f"ctranslate2-v{_CONVERSION_FORMAT}" / digest(self.identity)
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
@@ -93,18 +95,26 @@ class MachineTranslator:
 
 
 def _convert(model: str, folder: Path) -> None:
-    from ctranslate2.converters import TransformersConverter
-
-    log.info("Converting %s for CTranslate2; this happens once", model)
     partial = folder.with_suffix(".partial")
     try:
         source = local_folder(model, "model", _MODEL_FILES)
         if not any(source.glob("*.safetensors")):  # most Marian models; torch reads it as weights only
             source = local_folder(model, "model", (*_MODEL_FILES, "pytorch_model.bin"))
-        open_pieces(source)
-        TransformersConverter(str(source)).convert(str(partial), quantization="int8", force=True)
+        open_pieces(source)  # refuses a model of another kind before torch is loaded
+        log.info("Converting %s for CTranslate2; this happens once", model)
+        with task("Converting the translation model"):
+            _write_converted(source, partial)
     except (RoredError, OSError, ValueError) as error:
         raise RoredError(f"translation.model = {model}: {error}") from error
     for path in (*source.glob("*.spm"), *source.glob("spiece.model")):
         shutil.copyfile(path, partial / path.name)
     partial.rename(folder)
+
+
+def _write_converted(source: Path, folder: Path) -> None:
+    from ctranslate2.converters import TransformersConverter
+    from transformers.utils import logging as transformers_logging
+
+    transformers_logging.set_verbosity_error()  # its notes and bars speak to the converter's authors
+    transformers_logging.disable_progress_bar()
+    TransformersConverter(str(source)).convert(str(folder), quantization="int8", force=True)

@@ -9,7 +9,7 @@ from rored.text.spans import Span
 from rored_builder.llm.chat import Rejected
 
 _MARKER = re.compile(r"<\s*(/?)\s*(head|tail)\s*>", re.IGNORECASE)
-MARKUP = re.compile(r"</?[^\W\d][^<>]{0,40}>|\[\[|\]\]|\{\{|\}\}|\||''|==|&\w{2,6};|https?:")
+MARKUP = re.compile(r"</?[^\W\d][^<>]{0,40}>|\[\[|\]\]|\{\{|\}\}|\||''|==|&[a-z]{2,6};|https?:")
 # FewRel lost the pronunciations and foreign spellings of Wikipedia's leads, but kept their punctuation.
 _HOLES = re.compile(r"\s*\([\s,;:]*\)|(?<=\()[\s,;:]+|[\s,;:]+(?=\))|\s+(?=[,;]|\.(?:\s|$))")
 _ORDERS = (["head", "/head", "tail", "/tail"], ["tail", "/tail", "head", "/head"])
@@ -43,8 +43,11 @@ def read_marked(source: Example, marked: str) -> Example:
         raise Rejected("empty_entity", marked)
     if first.overlaps(second):
         raise Rejected("markers_crossed", marked)
+    text = clean.text
+    if source.text[0].isupper() and text.partition(" ")[0].islower():
+        text = text[0].upper()[0] + text[1:]
     head, tail = (first, second) if markers[0] == "head" else (second, first)
-    translation = replace(source, text=clean.text, head=head, tail=tail)
+    translation = replace(source, text=text, head=head, tail=tail)
     if fault := _fault(source, translation):
         raise Rejected(fault, marked)
     return translation

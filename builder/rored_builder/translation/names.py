@@ -4,9 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.resources import files
+from itertools import product
 
 from anyascii import anyascii
 from rapidfuzz import fuzz
+from simplemma import is_known
 
 from rored.text.normalize import fold, normalize
 
@@ -16,7 +19,12 @@ _LOST_CAPITAL = re.compile(r"(?<!\w)<unk>(?=([a-zăâ]\w*))")
 _STARTS_WITH_TZ = re.compile(r"[aă]r(?!pe)|in|ip|es|ig|ep|el")  # Țara, Ținutul; but Școala, Ștefan, Șarpele
 _ENGLISH_ENDING = re.compile(r"(?:e?s|ed|ing|ly|ers?)$")
 _RESPELLINGS = (("y", "i"), ("ph", "f"), ("kh", "h"), ("th", "t"), ("w", "v"))
-_ALIKE, _ALIKE_BESIDE_A_NAME = 65, 50
+_ALIKE, _LOOSELY_ALIKE = 65, 50
+
+# Simplemma's dictionary has few proper nouns. These are the Romanian ones that FewRel needs most.
+_EXONYMS = files(__package__).joinpath("exonyms.txt").read_text(encoding="utf-8").split()
+_STEMS = "|".join(name.rstrip("aăei") for name in _EXONYMS)
+_EXONYM = re.compile(rf"(?:{_STEMS})(?:[aăe]|i?ei|i[ae]|ee|ii?|ul|ului|ele|elor|ilor)?", re.IGNORECASE)
 
 
 def simplify(text: str) -> str:
@@ -48,25 +56,38 @@ class Names:
 
     knows: Callable[[str], bool]
 
-    def rare(self, text: str) -> list[str]:
-        """The words that a translation has to copy."""
-        return [word for word in _WORD.findall(text) if self._is_proper(word) and not self.knows(word)]
-
     def restore(self, source: str, output: str) -> str:
         """Put "Dumbarton" back for "Damborton", but leave "Normandiei" for "Normandy"."""
         given, written = _WORD.findall(source), _WORD.findall(output)
-        lost = [word for word in dict.fromkeys(given) if word not in written and self._is_proper(word)]
-        new = [word for word in dict.fromkeys(written) if word not in given and word[0].isupper()]
+        lost = {word for word in given if word not in written and self._is_proper(word)}
+        new = {word for word in written if word not in given and word[0].isupper()}
         repairs: dict[str, str] = {}
-        pairs = sorted(((likeness(name, word), name, word) for name in lost for word in new), reverse=True)
-        for score, name, word in pairs:
-            if score >= _ALIKE_BESIDE_A_NAME and word not in repairs and name not in repairs.values():
-                beside_a_name = bool(_capitalised_neighbours(name, source) & _capitalised_neighbours(word, output))
-                garbled = beside_a_name or (score >= _ALIKE and not self.knows(name) and not _adapted(name, word))
-                if garbled or score >= _ALIKE:
-                    repairs[word] = name if garbled else word
-                    repairs[f" {name}"] = name  # each name is settled once, by its closest word
+        for score, name, word in sorted(((likeness(*pair), *pair) for pair in product(lost, new)), reverse=True):
+            if name not in lost or word not in new or score < _LOOSELY_ALIKE:
+                continue
+            beside_a_name = _capitalised_neighbours(name, source) & _capitalised_neighbours(word, output)
+            if beside_a_name or score >= _ALIKE:
+                lost.remove(name)
+                new.remove(word)
+                if not _is_romanian(word) and (beside_a_name or not _adapted(name, word)):
+                    repairs[word] = name
         return _WORD.sub(lambda word: repairs.get(word[0], word[0]), output)
+
+    def missing(self, name: str, translated: str) -> list[str]:
+        """The rare words of a name that its translation should have copied, and has not."""
+        written = _WORD.findall(translated)
+        rare = [word for word in _WORD.findall(name) if self._is_proper(word) and not self.knows(word)]
+        return [word for word in rare if not any(_renders(word, each) for each in written)]
+
+    def garbled(self, name: str, translated: str) -> bool:
+        """Whether the translation of a name has a word that the model made up: "Gletsicul Muck"."""
+        given = _WORD.findall(name)
+        new = [
+            word for word in _WORD.findall(translated) if word.isalpha() and word not in (*given, "lea")
+        ]  # al II-lea
+        return not all(
+            _is_romanian(word) or self.knows(word) or any(_inflected(each, word) for each in given) for word in new
+        )
 
     def _is_proper(self, word: str) -> bool:
         lower = word.lower()
@@ -79,12 +100,26 @@ def likeness(one: str, other: str) -> float:
     return max(fuzz.ratio(one, other), fuzz.token_sort_ratio(one, other))
 
 
+def _is_romanian(word: str) -> bool:
+    return is_known(word, lang="ro") or bool(_EXONYM.fullmatch(word))
+
+
+def _renders(name: str, word: str) -> bool:
+    if _is_romanian(word):
+        return likeness(name, word) >= _LOOSELY_ALIKE
+    return word[0].isupper() and _adapted(name, word)
+
+
 def _adapted(name: str, word: str) -> bool:
     """Whether the word is the name with a Romanian ending or spelling."""
     name, word = fold(name), fold(word)
     for english, romanian in _RESPELLINGS:
         name, word = name.replace(english, romanian), word.replace(english, romanian)
     return word.startswith(name[: max(4, len(name) - 2)])
+
+
+def _inflected(name: str, word: str) -> bool:
+    return re.fullmatch(rf"{name}?(?:ul|ului|ei|ia|iei)", word) is not None
 
 
 def _capitalised_neighbours(word: str, text: str) -> set[tuple[str, str]]:

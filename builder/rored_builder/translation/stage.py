@@ -36,10 +36,11 @@ def translate_fewrel(
     limit: int | None,
     seed: int,
 ) -> Table:
+    on_cpu = settings.backend == "ctranslate2"
     machine = MachineTranslator(settings.model, settings.threads)
 
     def translate(examples: Sequence[Example]) -> Iterable[Example | Rejected]:
-        if settings.backend == "ctranslate2":
+        if on_cpu:
             return translate_with_brackets(machine, examples)
         with open_chat(chat) as opened:
             return list(translate_with_llm(opened, examples, settings.format))
@@ -49,12 +50,12 @@ def translate_fewrel(
         yield from drops
         for english, romanian in zip(examples, translate(examples), strict=True):
             if isinstance(romanian, Rejected):
-                yield Drop(romanian.reason, english.origin, f"{english.marked()}\n{romanian.reply}")
+                said = f"{english.marked()}\n{romanian.reply}"
+                yield Drop(romanian.reason, english.origin, said, retry=not on_cpu)  # a rejected reply is not cached
             else:
                 mentions = sorted([(romanian.head, romanian.head_qid), (romanian.tail, romanian.tail_qid)])
                 yield Candidate(romanian, sentence_key(english.text), tuple(mentions)).to_row()
 
-    on_cpu = settings.backend == "ctranslate2"
     deciding = {
         "translator": machine.identity if on_cpu else [settings.format, chat.attempts, chat.deciding()],
         "names": [path.name for path in files],
