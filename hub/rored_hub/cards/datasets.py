@@ -9,12 +9,14 @@ from huggingface_hub import DatasetCardData
 from rored.dataset import MANIFEST_FILE, read_manifest
 from rored.errors import RoredError
 from rored.example import NEGATIVE, TRANSLATED, WIKIPEDIA
+from rored.files.output import write_text
 from rored_hub import plots
-from rored_hub.cards.markdown import write_card
+from rored_hub.cards.markdown import CARD_FILE, render_card
 from rored_hub.statistics import dataset_statistics, stage_table
 from rored_hub.tables import Table
 
 FIGURES = "figures"
+SAME_STORY_FILE = "same_story.parquet"
 _SIZES = ("1K", "10K", "100K", "1M", "10M", "100M", "1B")
 _PLOTTED_SOURCES = 25
 
@@ -22,13 +24,13 @@ _PLOTTED_SOURCES = 25
 def write_dataset_card(folder: Path) -> None:
     """Write README.md and its figures from the manifest and the data."""
     manifest = read_manifest(folder)
-    writers = {"dataset": _write_relations_card, "triplets": _write_triplets_card}
-    if manifest.get("kind") not in writers:
+    cards = {"dataset": _relations_card, "triplets": _triplets_card}
+    if manifest.get("kind") not in cards:
         raise RoredError(f"{folder}: has no {MANIFEST_FILE} from `rored build` or `rored triplets`")
-    writers[manifest["kind"]](folder, manifest)
+    write_text(folder / CARD_FILE, cards[manifest["kind"]](folder, manifest))
 
 
-def _write_relations_card(folder: Path, manifest: Mapping[str, Any]) -> None:
+def _relations_card(folder: Path, manifest: Mapping[str, Any]) -> str:
     statistics = dataset_statistics(folder)
     plots.save(plots.relation_distribution(statistics), folder / FIGURES / "relations.png")
     sources = {row[0] for row in statistics.sources.rows}
@@ -48,10 +50,10 @@ def _write_relations_card(folder: Path, manifest: Mapping[str, Any]) -> None:
     present = {"translated": translated, "native": native, "negatives": NEGATIVE in sources}
     inputs = Table("Inputs", ("File", "SHA-256"), [(each["file"], each["sha256"]) for each in manifest["inputs"]])
     values = {"manifest": manifest, "recipe": manifest["recipe"], "statistics": statistics, "inputs": inputs}
-    write_card(folder, "dataset.md.jinja", metadata, **values, **present)
+    return render_card("dataset.md.jinja", metadata, **values, **present)
 
 
-def _write_triplets_card(folder: Path, manifest: Mapping[str, Any]) -> None:
+def _triplets_card(folder: Path, manifest: Mapping[str, Any]) -> str:
     sources = sorted(manifest["sources"].items(), key=lambda source: (-source[1], source[0]))
     total = _rows(manifest)
     plotted = sources[:_PLOTTED_SOURCES][::-1]
@@ -68,8 +70,7 @@ def _write_triplets_card(folder: Path, manifest: Mapping[str, Any]) -> None:
         tags=["triplets", "hard-negatives", "sentence-transformers", "romanian", "rored"],
     )
     shares = [(name, rows, 100 * rows / total) for name, rows in sources]
-    write_card(
-        folder,
+    return render_card(
         "triplets.md.jinja",
         metadata,
         manifest=manifest,

@@ -1,0 +1,1 @@
+"""Retrieval triplets: a corpus in, (query, positive, hard negative) rows out."""
