@@ -90,7 +90,7 @@ def _encoding_of(sample: bytes) -> str:
     # UTF-8 with a stray byte is damaged UTF-8; a detector would call it Windows-1250 and garble every letter.
     as_utf8 = sample.decode(errors="ignore")
     letters, stray = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")), len(sample) - len(as_utf8.encode())
-    if letters >= stray:
+    if letters > stray or not stray:
         return "utf_8_sig"
 
     from charset_normalizer import from_bytes

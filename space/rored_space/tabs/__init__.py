@@ -1,0 +1,1 @@
+"""The tabs of the page. Each is built once for each language."""
