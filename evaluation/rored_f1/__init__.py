@@ -1,0 +1,1 @@
+"""The RoRED metric, as an `evaluate` module."""

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from hashlib import sha256
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,12 +11,22 @@ import numpy as np
 
 from rored.errors import RoredError, needs_extra
 from rored.example import Example
+from rored.hashing import file_checksum
 from rored.repositories import local_folder
 
 MODEL_FILE = "rored.json"
 MODEL_FORMAT = 1
 BUNDLED_MODEL = Path(__file__).parent / "weights"
-MODEL_PATTERNS = ("*.json", "*.safetensors", "*.onnx", "*.jinja", "*.model", "*.txt", "*.toml")  # no pickles, no code
+MODEL_PATTERNS = (
+    "*.json",
+    "*.safetensors",
+    "encoder.onnx",
+    "scorer.onnx",
+    "*.jinja",
+    "*.model",
+    "*.txt",
+    "*.toml",
+)  # no pickles, no code
 
 
 class PairClassifier(Protocol):
@@ -45,6 +56,12 @@ def read_model_file(folder: Path) -> dict[str, Any]:
     if newer:
         raise RoredError(f"{path}: format {described['format']} needs a newer rored")
     return described
+
+
+def weights_checksum(folder: Path) -> str:
+    """SHA-256 of the checksums of the weights that predict: a joint model's are its ONNX graphs."""
+    files = sorted(folder.glob("*.onnx")) or sorted(folder.glob("*.safetensors"))
+    return sha256("".join(map(file_checksum, files)).encode()).hexdigest()
 
 
 def open_classifier(model: str | Path) -> PairClassifier:

@@ -1,7 +1,5 @@
 """Opens a dataset: a folder, a Hub id, or a file in RoRED's or FewRel's layout."""
 
-import gzip
-import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -11,9 +9,9 @@ from typing import Any
 
 from rored.errors import RoredError
 from rored.example import Example
-from rored.files.records import read_records
-from rored.files.text import read_text
-from rored.hashing import digest
+from rored.files.records import layout_of, read_records
+from rored.files.text import read_blocks, read_text
+from rored.hashing import digest, file_checksum
 from rored.relations import describe
 from rored.repositories import local_folder
 
@@ -21,7 +19,10 @@ MANIFEST_FILE = "manifest.json"
 DATASET_FORMAT = 1
 _SPLIT_IN_NAME = re.compile(r"(?<![a-z])(train|test|validation|valid|val|dev|eval)(?![a-z])")
 _SPLIT_NAMES = {"valid": "validation", "val": "validation", "dev": "validation"}
-_PATTERNS = ("data/*.parquet", "data/*.jsonl", "*.parquet", "*.jsonl")
+_PATTERNS = tuple(
+    f"{folder}*.{kind}" for folder in ("data/", "") for kind in ("parquet", "jsonl", "jsonl.gz", "json", "json.gz")
+)
+_FEWREL_START = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\[\s*[{\]]')  # {"P19": [{
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,21 @@ def open_dataset(name: str | Path, lone_file_split: str = "train") -> Dataset:
         examples = splits[split] = []
         for example, row in read_examples(paths):
             examples.append(example if example.id else replace(example, id=f"{split}-{len(examples)}"))
-            labels.setdefault(example.relation, (row.get("names") or [describe(example.relation).label])[0])
+            if example.relation not in labels:
+                labels[example.relation] = _readable_name(example.relation, row.get("names"))
     return Dataset(str(name), splits, labels, manifest)
+
+
+def _readable_name(relation: str, names: object) -> str:
+    name = names[0] if isinstance(names, list) and names else names
+    return name if isinstance(name, str) and name else describe(relation).label
 
 
 def dataset_files(name: str | Path, lone_file_split: str = "train") -> tuple[dict[str, list[Path]], dict[str, Any]]:
     """The files of each split, and the manifest."""
     if Path(name).is_file():
         return {lone_file_split: [Path(name)]}, {}
-    folder = local_folder(name, "dataset", (*_PATTERNS, MANIFEST_FILE))
+    folder = local_folder(name, "dataset", _PATTERNS)
     return split_files(folder), read_manifest(folder)
 
 
@@ -73,16 +80,8 @@ def read_examples(paths: list[Path]) -> Iterator[tuple[Example, dict[str, Any]]]
 
 def fingerprint(name: str | Path) -> str:
     """Changes with the content of the data files, and not with where they are."""
-    if Path(name).is_file():
-        paths = [Path(name)]
-    else:
-        folder = local_folder(name, "dataset", (*_PATTERNS, MANIFEST_FILE))
-        paths = sorted(path for pattern in _PATTERNS for path in folder.glob(pattern))
-    hashes = []
-    for path in paths:
-        with path.open("rb") as file:
-            hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return digest(*hashes)
+    files = dataset_files(name)[0]
+    return digest(*(part for split in files for path in files[split] for part in (split, file_checksum(path))))
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -114,13 +113,14 @@ def split_files(folder: Path) -> dict[str, list[Path]]:
 
 
 def read_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    if not path.name.lower().endswith((".json", ".json.gz")):
+    """Each row with its place. FewRel's own file is one object, with a list of rows under each relation."""
+    if layout_of(path) != "json" or not _FEWREL_START.match(next(read_blocks(path))) or ".jsonl" in path.suffixes:
         yield from ((record.place, record.fields) for record in read_records(path))
         return
     try:
-        whole = json.loads(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else read_text(path))
+        whole = json.loads(read_text(path))
         for relation, rows in whole.items():
             for number, row in enumerate(rows):
                 yield f"{path}: {relation}[{number}]", {**row, "relation": relation}
-    except (ValueError, AttributeError, TypeError, EOFError) as error:
+    except (ValueError, AttributeError, TypeError, RecursionError) as error:
         raise RoredError(f"{path}: not FewRel's layout, an object of relations with their rows ({error})") from None

@@ -3,29 +3,30 @@
 import re
 from itertools import pairwise
 
-from rored.text.normalize import fold
+from rored.text.normalize import fold, normalize
 from rored.text.spans import Span
 
 # Abbreviations that a name or a number follows, without case or diacritics.
-_ABBREVIATIONS = frozenset(
-    """acad adj al alin ap approx aprox apr arh art asist aug av b-dul bd bdul bl blvd c ca cap cca cf col com conf cpt
-    d d-l d-lui d-na d-nei d-ra dec dl dlui dna dnei dr dra drd ec ed engl et ex feb febr fig fr gen gral ian ing insp
-    int iul iun jr jud lat lect lit loc lt m mr mrs ms mt mun n nov nr oct op p pag pct pl plt poz pp pr prof r sc sec
-    sep sept serg sf slt sos sr st str tel trad univ v vf vol vs""".split()  # noqa: SIM905
+_ABBREVIATIONS = re.compile(
+    """acad|adj|al|alin|ap|aprox|apr|arh|art|asist|aug|av|b-dul|bd|bdul|bl|blvd|c|ca|cap|cc|cca|cf|col|com|conf|cpt|d
+    |d-l|d-lui|d-na|d-nei|d-ra|dec|dl|dlui|dna|dnei|dr|dra|drd|ec|ed|engl|et|ex|feb|febr|fig|fr|gen|gral|ian|ing|insp
+    |int|iul|iun|jr|jud|lat|lect|lit|loc|lt|m|mr|mrs|ms|msgr|mt|mun|n|nov|nr|oct|op|p|pag|pct|pl|plt|poz|pp|pr|prof|r
+    |sc|sec|sep|sept|serg|sf|slt|sos|spl|sr|st|str|tel|tg|tr|trad|univ|v|vf|vol|vs""",
+    re.VERBOSE,
 )
+_INITIALS = re.compile(r"(?:(?:Al|Ch|Em|Gh|Gr|Th|Șt|[^\W\d])\.-?)+")
+# After initials or a dotted acronym, only a word that is never a surname shows that a sentence has begun.
+_OPENER = re.compile(
+    r"(?:acest\w*|aceasta|acolo|apoi|astfel|cu|dar|din|dupa|e[ail]|in|la|pe|pentru|prin|se|totusi)\s|s-"
+)
+_LINE_BREAK = re.compile(r"\r\n?|[\n\u2028\u2029\f]")
 _BREAK = re.compile(
-    r"""(?P<stop>[.!?…])[.!?…]{0,9}+["”»’')\]]{0,3}+(?:\[\d{1,3}\])*+\s++(?=(?:[-–—]\s?)?["„“«'(\[]?(?P<next>\w))
-    | (?:\r\n?|[\n\u2028\u2029\f])\s*+""",
+    rf"""(?P<stop>[.!?…])[.!?…]{{0,9}}+["”»’')\]]{{0,3}}+(?:\[\d{{1,3}}\])*+\s++(?=(?:[-–—]\s?)?["„“«'(\[]?(?P<next>\w))
+    | (?:{_LINE_BREAK.pattern})\s*+""",
     re.VERBOSE,
 )
 _LAST_WORD = re.compile(r"[\w.-]*\Z")
-_INITIALS = re.compile(r"(?:(?:Al|Ch|Em|Gh|Gr|Th|Șt|Şt|[^\W\d])\.-?)+")
-_LINE_BREAKS = re.compile(r"\r\n?|[\n\u2028\u2029\f]")
-_OPENERS = frozenset(
-    "acest aceasta acesta aceste acolo apoi astfel cu dar de din dupa ea ei el in la pe pentru prin s se totusi".split()  # noqa: SIM905
-)
-_WORD = re.compile(r"\w+")
-_WRAPPED_LINE = 50
+_WRAPPED_WIDTHS = range(50, 100)
 
 
 def split_sentences(text: str) -> list[Span]:
@@ -39,36 +40,36 @@ def split_sentences(text: str) -> list[Span]:
     return spans
 
 
+def breaks_line(text: str) -> bool:
+    return bool(_LINE_BREAK.search(text))
+
+
 def _ends_sentence(text: str, gap: re.Match[str]) -> bool:
-    if len(_LINE_BREAKS.findall(gap[0])) > 1:
+    if len(_LINE_BREAK.findall(gap[0])) > 1:
         return True
+    following = text[gap.end() : gap.end() + 12]
     if not gap["stop"]:
-        return not _is_wrapped(text, gap)
+        return not _is_wrapped(_line_before(text, gap.start(), 200), following)
     if gap["next"].islower():
         return False
     if gap["stop"] != "." or not gap[0][1].isspace():
         return True
-    before = _LAST_WORD.search(text, max(0, gap.start() - 24), gap.start())
-    word = before[0] if before else ""
-    if (word.isupper() and len(word) > 1 and "." not in word) or not word:
-        return True  # an acronym, such as AP or SC, and no abbreviation
+    line = _line_before(text, gap.start(), 16)
+    word = _LAST_WORD.findall(line)[0]
     if word.isdigit():
-        return bool(
-            text[max(0, gap.start() - len(word) - 1) : gap.start() - len(word)].strip("\r\n")
-        )  # "1. " numbers a line
+        return word != line or len(word) > 2  # "1." numbers an item of a list
     if _INITIALS.fullmatch(f"{word}.") and word[0].isupper():
-        following = _WORD.match(text, gap.start("next"))
-        return bool(following) and fold(following[0]) in _OPENERS and text[following.end() : following.end() + 1] != "."
-    return fold(word).rpartition(".")[2] not in _ABBREVIATIONS
+        return bool(_OPENER.match(fold(following)))
+    return word.isupper() or not _ABBREVIATIONS.fullmatch(fold(word).rpartition(".")[2])
 
 
-def _is_wrapped(text: str, gap: re.Match[str]) -> bool:
-    line = _LINE_BREAKS.split(text[max(0, gap.start() - 2 * _WRAPPED_LINE) : gap.start()])[-1].rstrip()
+def _line_before(text: str, position: int, longest: int) -> str:
+    return normalize(_LINE_BREAK.split(text[max(0, position - longest) : position])[-1])
+
+
+def _is_wrapped(line: str, following: str) -> bool:
     if not line or line[-1] in ".!?…":
         return False
-    following = text[gap.end() : gap.end() + 1]
     last_word = line.rpartition(" ")[2]
-    unfinished = line[-1] == "," or (last_word.islower() and len(last_word) <= 3)
-    return following.islower() or (
-        following.isalnum() and (unfinished or _WRAPPED_LINE <= len(line) < 2 * _WRAPPED_LINE)
-    )
+    unfinished = line[-1] == "," or (last_word.islower() and len(last_word) <= 3) or len(line) in _WRAPPED_WIDTHS
+    return following[:1].islower() or (following[:1].isalnum() and unfinished)

@@ -1,0 +1,69 @@
+"""A model from raw text to triples, on exhaustively labelled text."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from rored import progress
+from rored.example import NO_RELATION, Example
+from rored.extraction.extractor import Extractor
+from rored.extraction.results import Extraction, Triple
+from rored.labelled import LabelledText
+from rored_evaluation.report import Mistake
+from rored_evaluation.systems import Model
+from rored_evaluation.triples import Fact, found_fact, gold_facts, score_triples
+
+_LOWEST = 0.05  # calibration is shown below the threshold too, for users who lower it
+
+
+def evaluate_extraction(
+    model: Model, texts: Sequence[LabelledText]
+) -> tuple[dict[str, Any], list[Extraction], list[Mistake]]:
+    extractor = Extractor(model.folder)
+    threshold, extractor.threshold = extractor.threshold, _LOWEST
+    everything = list(progress.track(extractor.extract_many(text.text for text in texts), "extracting", len(texts)))
+    kept = [replace(found, triples=[each for each in found.triples if each.score >= threshold]) for found in everything]
+    stated = ([(each.head.span, each.relation, each.tail.span) for each in found.triples] for found in kept)
+    judged = [(text, *each) for text, found in zip(texts, everything, strict=True) for each in _judged(text, found)]
+    figures = score_triples(texts, stated) | {"threshold": threshold, "calibration": _calibration(judged)}
+    mistakes = [_mistake(text, triple) for text, triple, right in judged if not right and triple.score >= threshold]
+    return figures, kept, mistakes
+
+
+def _fact(text: LabelledText, triple: Triple) -> Fact:
+    return found_fact(text, triple.head.span, triple.relation, triple.tail.span)
+
+
+def _judged(text: LabelledText, found: Extraction) -> Iterator[tuple[Triple, bool]]:
+    """Each distinct fact at its best score, and whether it is right."""
+    best, gold = (
+        {_fact(text, each): each for each in sorted(found.triples, key=lambda each: each.score)},
+        gold_facts(text),
+    )
+    return ((triple, fact in gold) for fact, triple in best.items())
+
+
+def _calibration(judged: Sequence[tuple[LabelledText, Triple, bool]]) -> list[dict[str, Any]]:
+    bins = defaultdict(list)
+    for _, triple, right in judged:
+        bins[int(triple.score * 10 + 0.5)].append((triple.score, right))
+    return [
+        {
+            "from": round(tenth / 10 - 0.05, 2),
+            "to": round(min(tenth / 10 + 0.05, 1), 2),
+            "triples": len(inside),
+            "mean_score": statistics.fmean(score for score, _ in inside),
+            "right": statistics.fmean(right for _, right in inside),
+        }
+        for tenth, inside in sorted(bins.items())
+    ]
+
+
+def _mistake(text: LabelledText, triple: Triple) -> Mistake:
+    pair = text.entity_at(triple.head.span), text.entity_at(triple.tail.span)
+    gold = next((relation for head, relation, tail in text.relations if (head, tail) == pair), NO_RELATION)
+    return Mistake(
+        Example(text.text, triple.head.span, triple.tail.span, gold, id=text.id), triple.relation, triple.score
+    )

@@ -1,0 +1,64 @@
+"""The report's plots."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap, to_rgba
+from matplotlib.figure import FigureBase
+
+from rored.example import NO_RELATION
+from rored_hub.plots import COLORS, INK, plot
+
+_MOST_CONFUSED = 20
+
+Relations = Mapping[str, Mapping[str, Any]]
+
+
+def f1_by_relation(relations: Relations, order: Sequence[str]) -> FigureBase:
+    with plot(10, 3.5) as axes:
+        axes.bar(range(len(order)), [relations[relation]["f1"] for relation in order])
+        axes.set_xticks(range(len(order)), order, rotation=90, size=min(9, 600 / max(len(order), 1)))
+        axes.set(ylabel="F1", ylim=(0, 1), xmargin=0.005)
+        axes.grid(axis="y")
+    return axes.figure
+
+
+def f1_by_support(relations: Relations) -> FigureBase:
+    trained = [each for relation, each in relations.items() if relation != NO_RELATION and each["train"]]
+    with plot(6, 3.5) as axes:
+        axes.scatter([each["train"] for each in trained], [each["f1"] for each in trained], alpha=0.7)
+        axes.set(xlabel="training examples", ylabel="F1", ylim=(-0.03, 1.03))
+        axes.grid()
+    return axes.figure
+
+
+def confusion(relations: Relations) -> FigureBase:
+    """Errors between the labels that are confused most, shaded by their share of the gold label's rows."""
+    involved = Counter[str]()
+    for relation, each in relations.items():
+        involved.update(each["confused_with"])
+        involved[relation] += sum(each["confused_with"].values())
+    labels = [label for label, _ in involved.most_common(_MOST_CONFUSED)]
+    rows = [label for label in labels if label in relations]
+    errors = np.array([[relations[gold]["confused_with"].get(label, 0) for label in labels] for gold in rows])
+    shares = errors / np.array([[relations[gold]["test"]] for gold in rows])
+    shades = LinearSegmentedColormap.from_list("errors", [to_rgba(COLORS[4], 0), to_rgba(COLORS[4], 0.7)])
+    with plot(2 + 0.36 * len(labels), 1.5 + 0.3 * len(rows)) as axes:
+        axes.pcolormesh(np.arange(len(labels)), np.arange(len(rows)), shares, cmap=shades, vmin=0)
+        for row, column in np.argwhere(errors):
+            axes.text(column, row, str(errors[row, column]), ha="center", va="center", size=8)
+        axes.set_xticks(range(len(labels)), labels, rotation=90)
+        axes.set_yticks(range(len(rows)), rows)
+        axes.set(xlabel="predicted", ylabel="gold")
+        axes.invert_yaxis()
+    return axes.figure
+
+
+def calibration(bins: Sequence[Mapping[str, Any]]) -> FigureBase:
+    with plot(4.2, 4) as axes:
+        axes.plot([0, 1], [0, 1], color=INK, linestyle=":")
+        axes.plot([each["mean_score"] for each in bins], [each["right"] for each in bins], marker="o")
+        axes.set(xlabel="score", ylabel="share right", aspect="equal")
+    return axes.figure

@@ -1,0 +1,166 @@
+"""The extractor that every interface calls."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rored.classifier import BUNDLED_MODEL, model_folder, open_classifier, read_model_file, weights_checksum
+from rored.errors import RoredError
+from rored.example import NO_RELATION, Example
+from rored.extraction.pairwise import PairwiseReader
+from rored.extraction.passages import passages, read_passage
+from rored.extraction.reader import Link
+from rored.extraction.results import Entity, Extraction, Triple
+from rored.extraction.runtime import open_reader
+from rored.extraction.schema import UNRELATED
+from rored.extraction.threads import map_in_threads, usable_cores
+from rored.relations import fold_inverse
+from rored.text.normalize import normalize_with_offsets
+from rored.text.spans import Span
+
+GivenEntity = Entity | tuple[int, int] | tuple[int, int, str]
+
+
+class Extractor:
+    """Finds the entities of Romanian text, and the facts that it states about them.
+
+    `model` is "bundled", a model folder or a Hub id. A luke, marker or qwen model labels the pairs of the entities
+    that the bundled model finds. Only triples that score `threshold` or more are kept, and only those of `relations`.
+    """
+
+    def __init__(
+        self,
+        model: str | Path = "bundled",
+        *,
+        threshold: float | None = None,
+        relations: Iterable[str] | None = None,
+        carry_subjects: bool = True,
+        threads: int | None = None,
+    ) -> None:
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise RoredError(f"the threshold must be between 0 and 1, not {threshold}")
+        self.folder = model_folder(model)
+        joint = read_model_file(self.folder)["family"] == "joint"
+        self._reader = open_reader(self.folder if joint else BUNDLED_MODEL)
+        self._classifier = None if joint else open_classifier(self.folder)
+        self._read = PairwiseReader(self._reader, self._classifier).read if self._classifier else self._reader.read
+        self.labels = list(self._classifier.labels if self._classifier else self._reader.schema.labels)
+        own_threshold = self._reader.schema.threshold if joint else 0.5
+        self.threshold = own_threshold if threshold is None else threshold
+        self.relations = None if relations is None else self._known(relations)
+        self.carry_subjects, self.threads = carry_subjects, threads or usable_cores()
+
+    @classmethod
+    def from_pretrained(cls, model: str | Path, *, revision: str | None = None, **options: Any) -> "Extractor":
+        return cls(model_folder(model, revision), **options)
+
+    def extract(self, text: str, entities: Iterable[GivenEntity] | None = None) -> Extraction:
+        """With `entities`, as `Entity` objects or `(start, end[, type])`, only those are linked."""
+        given = None if entities is None else [_as_entity(text, entity) for entity in entities]
+        return next(self._extract([(text, given)]))
+
+    def extract_many(self, texts: Iterable[str]) -> Iterator[Extraction]:
+        """Lazy, in order, and on every core."""
+        if isinstance(texts, str):
+            raise TypeError("extract_many takes several texts; for one, call extract")
+        return self._extract((text, None) for text in texts)
+
+    def classify(self, text: str, head: tuple[int, int], tail: tuple[int, int]) -> list[tuple[str, float]]:
+        """The paper's task: every label with its probability for one pair, the likeliest first."""
+        example = Example(text, _as_entity(text, head).span, _as_entity(text, tail).span)
+        return sorted(zip(self.labels, self.predict([example])[0].tolist(), strict=True), key=lambda each: -each[1])
+
+    def predict(self, examples: Sequence[Example]) -> np.ndarray:
+        """A row of probabilities for each example, from head to tail; a column for each of `labels`."""
+        return self._classifier.predict(examples) if self._classifier else self._both_ways(examples)[:, 0]
+
+    def relatedness(self, examples: Sequence[Example]) -> np.ndarray:
+        """How likely it is that each example's text states any relation between its two mentions, either way round."""
+        return 1 - self._both_ways(examples)[..., UNRELATED].min(axis=1)
+
+    def __call__(self, batch: Mapping[str, Any], text_column: str = "text") -> dict[str, Any]:
+        """For Ray Data's `map_batches`: the batch with the columns `entities` and `triples`."""
+        found = [each.to_dict() for each in self.extract_many(text or "" for text in batch[text_column])]
+        return {**batch, **{column: [each[column] for each in found] for column in ("entities", "triples")}}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Sessions cannot be pickled, so another process opens the folder again."""
+        options = {name: getattr(self, name) for name in ("threshold", "relations", "carry_subjects", "threads")}
+        return partial(Extractor, **options), ("bundled" if self.folder == BUNDLED_MODEL else self.folder,)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return weights_checksum(self.folder)
+
+    def _known(self, relations: Iterable[str]) -> frozenset[str]:
+        """An inverse stands for the relation that it is folded into."""
+        names = relations.split(",") if isinstance(relations, str) else relations
+        known = {label.casefold(): label for _, label, _ in (fold_inverse(0, each, 1) for each in self.labels)}
+        wanted = {name: fold_inverse(0, name.strip().upper(), 1)[1].casefold() for name in names if name.strip()}
+        if unknown := [name for name, label in wanted.items() if label not in known or label == NO_RELATION]:
+            listed = ", ".join(label for label in known.values() if label != NO_RELATION)
+            raise RoredError(f"unknown relation {', '.join(unknown)}. The model knows: {listed}")
+        return frozenset(known[label] for label in wanted.values())
+
+    def _extract(self, jobs: Iterable[tuple[str, list[Entity] | None]]) -> Iterator[Extraction]:
+        def parts() -> Iterator[tuple[str, list[Span], list[Entity] | None, bool]]:
+            for text, given in jobs:
+                if not isinstance(text, str):
+                    raise TypeError(f"a text must be a str, not {type(text).__name__}")
+                *earlier, last = list(passages(text, given or ())) or [[]]
+                yield from ((text, sentences, given, False) for sentences in earlier)
+                yield text, last, given, True
+
+        def read(part: tuple[str, list[Span], list[Entity] | None, bool]) -> tuple[Extraction, bool]:
+            text, sentences, given, last = part
+            entities, triples = read_passage(self._read, self._score, text, sentences, given, self.carry_subjects)
+            triples = sorted(
+                filter(self._wanted, triples), key=lambda each: (each.sentence.end, each.head.start, each.tail.start)
+            )
+            linked = {entity for triple in triples for entity in (triple.head, triple.tail)}
+            # A common noun counts as an entity only where a fact is about it.
+            kept = [entity for entity in entities if entity.type != "CONCEPT" or entity in linked or given is not None]
+            return Extraction(text, kept, triples), last
+
+        entities: list[Entity] = []
+        triples: list[Triple] = []
+        for found, last in map_in_threads(read, parts(), self.threads):
+            entities += found.entities
+            triples += found.triples
+            if last:
+                yield Extraction(found.text, entities, triples)
+                entities, triples = [], []
+
+    def _score(self, link: Link) -> float:
+        return link.probability if self._classifier else self._reader.schema.score(link.probability, link.confidence)
+
+    def _wanted(self, triple: Triple) -> bool:
+        return triple.score >= self.threshold and (self.relations is None or triple.relation in self.relations)
+
+    def _both_ways(self, examples: Sequence[Example]) -> np.ndarray:
+        by_text = defaultdict(list)
+        for row, example in enumerate(examples):
+            by_text[example.text].append(row)
+
+        def read(text: str) -> np.ndarray:
+            clean = normalize_with_offsets(text)
+            pairs = [
+                (clean.from_given(examples[row].head), clean.from_given(examples[row].tail)) for row in by_text[text]
+            ]
+            return self._reader.read_pairs(clean.text, pairs)
+
+        probabilities = np.zeros((len(examples), 2, len(self._reader.schema.labels)), np.float32)
+        for rows, found in zip(by_text.values(), map_in_threads(read, by_text, self.threads), strict=True):
+            probabilities[rows] = found
+        return probabilities
+
+
+def _as_entity(text: str, given: GivenEntity) -> Entity:
+    start, end, *kind = (given.start, given.end, given.type) if isinstance(given, Entity) else given
+    if not 0 <= start < end <= len(text) or not text[start:end].strip():
+        raise RoredError(f"the entity at {start}-{end} is empty or outside the text, which has {len(text)} characters")
+    return Entity(text[start:end], str(kind[0]) if kind else "", start, end)

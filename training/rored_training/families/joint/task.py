@@ -1,0 +1,116 @@
+"""The joint model as a task for the training loop."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from rored.errors import RoredError
+from rored.extraction.pieces import cut_into_pieces
+from rored.extraction.reader import SentenceReader
+from rored.extraction.runtime import OnnxNetwork
+from rored.extraction.schema import Schema
+from rored.hashing import sentence_key
+from rored.labelled import LabelledText
+from rored_training.families.joint import objective
+from rored_training.families.joint.augment import Augmenter
+from rored_training.families.joint.data import Data, load_data
+from rored_training.families.joint.network import JointNetwork
+from rored_training.families.joint.objective import Item
+from rored_training.families.joint.recipe import Recipe
+from rored_training.families.joint.storage import save_network, starting_network
+from rored_training.families.joint.tuning import tune
+
+
+class TorchNetwork:
+    """The network under training, as the extractor's reader calls it."""
+
+    def __init__(self, network: JointNetwork) -> None:
+        self.network = network
+
+    def _batch(self, array: np.ndarray) -> torch.Tensor:
+        return torch.from_numpy(array)[None].to(self.network.encoder.device)
+
+    @torch.no_grad()
+    def encode(self, ids: np.ndarray, shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        states, tags = self.network(self._batch(ids), self._batch(shapes))
+        return states[0].cpu().numpy(), tags[0].cpu().numpy()
+
+    @torch.no_grad()
+    def score(self, states: np.ndarray, spans: np.ndarray) -> np.ndarray:
+        return self.network.scorer(self._batch(states), self._batch(spans))[0].softmax(-1).cpu().numpy()
+
+
+class JointTask:
+    def __init__(self, recipe: Recipe, data: Data, network: JointNetwork, tokenizer: Tokenizer, schema: Schema) -> None:
+        self.recipe, self.data, self.network, self.tokenizer, self.schema = recipe, data, network, tokenizer, schema
+        self.model: torch.nn.Module = objective.Objective(network, recipe.dataset_weight)
+        self._augmenter = Augmenter(data.real + data.written, recipe.swap_names)
+
+    def epoch(self, number: int) -> Sequence[Item]:
+        chance = random.Random(f"{self.recipe.seed}/{number}")
+        exhaustive = self.data.real + self._turn(self.data.written, self.recipe.written_per_epoch, number)
+        items = [self._item(text, True, chance) for text in exhaustive]
+        return items + [
+            self._item(text, False, chance)
+            for text in self._turn(self.data.pairs, self.recipe.dataset_per_epoch, number)
+        ]
+
+    def _turn(self, texts: list[LabelledText], count: int, epoch: int) -> list[LabelledText]:
+        order, count = random.Random(self.recipe.seed).sample(texts, len(texts)), min(count, len(texts))
+        return [order[index % len(order)] for index in range(epoch * count, (epoch + 1) * count)]
+
+    def _item(self, text: LabelledText, exhaustive: bool, chance: random.Random) -> Item:
+        item = objective.make_item(self._augmenter.vary(text, chance), exhaustive, self.tokenizer, self.schema)
+        fits = self.length(item) <= self.network.encoder.config.max_position_embeddings
+        return item if fits else objective.make_item(text, exhaustive, self.tokenizer, self.schema)
+
+    def length(self, item: Item) -> int:
+        return len(item.tags)
+
+    def collate(self, items: Sequence[Item]) -> dict[str, torch.Tensor]:
+        return objective.collate(items)
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        trained = [(name, weight) for name, weight in self.network.named_parameters() if weight.requires_grad]
+        pretrained = {name for name, _ in trained if name.startswith("encoder.") and "token_type" not in name}
+        return [
+            {"params": [weight for name, weight in trained if name in pretrained]},
+            {
+                "params": [weight for name, weight in trained if name not in pretrained],
+                "lr": self.recipe.head_learning_rate,
+            },
+        ]
+
+    def validate(self) -> dict[str, float]:
+        reader = SentenceReader(TorchNetwork(self.network), self.tokenizer, self.schema)
+        return tune(reader, self.data.validation, self.recipe.min_precision)[1]
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        """Scores are calibrated on the int8 model, which is the one that is used."""
+        save_network(self.network.cpu(), self.tokenizer, folder)
+        keys = {sentence_key(text.text) for text in self.data.training} | {text.id for text in self.data.pairs}
+        (folder / "sentences.txt").write_text("\n".join(sorted(keys)) + "\n", encoding="utf-8")
+        reader = SentenceReader(OnnxNetwork(folder), self.tokenizer, self.schema)
+        schema, figures = tune(reader, self.data.validation, self.recipe.min_precision)
+        return {
+            "labels": schema.labels,
+            **asdict(schema),
+            "validation": {"texts": len(self.data.validation), **figures},
+        }
+
+
+def make_task(recipe: Recipe, data: str | None) -> JointTask:
+    sentences = load_data(recipe, data)
+    schema = sentences.schema()
+    network, tokenizer = starting_network(recipe, schema, [text.text for text in sentences.training])
+    longest = network.encoder.config.max_position_embeddings
+    for text in sentences.training + sentences.validation:
+        if (length := len(cut_into_pieces(tokenizer, text.text).ids)) > longest:
+            raise RoredError(f"{data}: row {text.id} has {length} word pieces, over {longest}; give a sentence a row")
+    return JointTask(recipe, sentences, network, tokenizer, schema)
