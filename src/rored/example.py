@@ -98,7 +98,11 @@ def _gap(one: Span, other: Span) -> int:
 
 def _mentions(row: Mapping[str, Any], role: str, tokens: Sequence[Span]) -> tuple[str, list[Span]]:
     entity = row[role[0]] if role not in row and role[0] in row else row[role]
+    if not isinstance(entity, Mapping) and len(entity) != 3:
+        raise ValueError(f"the {role} must be [name, QID, indices], or an object with 'indices'")
     qid, mentions = (entity.get("type"), entity["indices"]) if isinstance(entity, Mapping) else entity[1:]
+    if not isinstance(qid, str | None):
+        raise ValueError(f"the {role}'s QID {qid!r} is not text")
     if not mentions or not all(mention and min(mention) >= 0 and max(mention) < len(tokens) for mention in mentions):
         raise ValueError(f"the {role} indices {mentions} are empty or outside {len(tokens)} tokens")
     spans = []

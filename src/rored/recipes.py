@@ -31,6 +31,8 @@ def read_recipe(recipe: str, bundled: Path, overrides: Iterable[str] = ()) -> di
         values = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise RoredError(f"{path}: {error}") from None
+    except RecursionError:
+        raise RoredError(f"{path}: its values are nested too deeply") from None
     if (parent := values.pop("extends", None)) is not None:
         if parent not in names:
             raise RoredError(f"{path}: extends: {parent!r} is not one of: {', '.join(names)}")
@@ -54,8 +56,10 @@ def _parse_override(override: str) -> dict[str, Any]:
         raise RoredError(f"--set {override}: expected KEY=VALUE, such as seed=7")
     try:
         value = tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        value = text.strip()  # a bare word needs no quotes
+    except (tomllib.TOMLDecodeError, RecursionError):
+        value = None
+    if not isinstance(value, str | int | float | list | dict):
+        value = text.strip()  # a bare word needs no quotes, nor does a date
     for part in reversed(key.strip().split(".")):
         value = {part: value}
     return value
@@ -71,6 +75,8 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
 
 def _explain(schema: type[Settings], problem: Mapping[str, Any]) -> str:
     key = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "model_type" and (inside := [each for each in _keys(schema) if each.startswith(f"{key}.")]):
+        return f"{key}: is a table; set one of its keys, such as {inside[0]}"
     if problem["type"] != "extra_forbidden":
         cause = problem["msg"].removeprefix("Value error, ")
         return f"{key}: {cause}" if key else cause

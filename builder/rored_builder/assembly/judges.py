@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
 from rored.batching import batched
+from rored.errors import RoredError
 from rored.example import NO_RELATION, Example
 from rored.progress import task
 from rored.relations import fold_inverse
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from rored import Extractor
 
 _BATCH = 512
+_HOPELESS = 1000  # failures without one answer; asking on would go through every candidate
 
 
 class Judge(Protocol):
@@ -86,9 +88,16 @@ def open_judge(settings: JudgeSettings, chat: ChatSettings, needed: bool) -> Ite
             yield Judging(LlmJudge(client), chat.model, [chat.deciding(), chat.attempts])
 
 
-def objection(example: Example, stated: bool | None) -> Drop | None:
-    """Why a verdict rules the example out, if it does. No answer is not a "No": the next run asks again."""
-    if stated is None:
+def objections(judge: Judge, examples: Sequence[Example], labels: Mapping[str, str]) -> list[Drop | None]:
+    """For each example, why the judge rules it out, if it does."""
+    verdicts = judge.stated(examples, labels)
+    if len(verdicts) >= _HOPELESS and all(stated is None for stated in verdicts):
+        raise RoredError(f"llm.model: judged none of {len(verdicts):,} sentences; try another, or raise llm.max_tokens")
+    return [_objection(example, stated) for example, stated in zip(examples, verdicts, strict=True)]
+
+
+def _objection(example: Example, stated: bool | None) -> Drop | None:
+    if stated is None:  # not a "No": the next run asks again
         return Drop("judge_failed", example.origin, example.marked(), retry=True)
     if stated == (example.relation == NO_RELATION):
         return Drop("judged_related" if stated else "not_stated", example.origin, example.marked())

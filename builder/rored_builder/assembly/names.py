@@ -10,7 +10,8 @@ from rored.text.tokens import tokenize
 _INSIDE = re.compile("(?:de|cel|cea|lui|al|of|the|of the|van|von|der|van der|da|di|del|du|ibn|bin|&|-)")
 # Capitalised for their place in the sentence, or parts of a name that are none by themselves.
 _NO_NAME = re.compile(
-    r"a|al|ale|acest\w*|aceast\w*|aici|apoi|astfel|atat|ca|cand|catre|cea|cei|cel|cele|conform|cu|daca|dar|de|desi"
+    r"acum|astazi|azi|ieri|initial|totusi|ulterior"
+    r"|a|al|ale|acest\w*|aceast\w*|aici|apoi|astfel|atat|ca|cand|catre|cea|cei|cel|cele|conform|cu|daca|dar|de|desi"
     r"|din|dintre|dupa|ea|ei|el|ele|este|impreuna|in|inainte|intre|langa|la|o|pana|pe|pentru|potrivit|prin|printre"
     r"|se|si|spre|sub|un|bd|dl|dna|dr|nr|str|\w+-|\w\.?|[ivxl]+(?:-\w+)?"
 )

@@ -10,7 +10,7 @@ from itertools import combinations
 from rored.example import NEGATIVE, Example
 from rored.hashing import fraction, sentence_key
 from rored.text.spans import Span
-from rored_builder.assembly.judges import Judge, objection
+from rored_builder.assembly.judges import Judge, objections
 from rored_builder.assembly.knowledge import Knowledge, all_mentions, name_key
 from rored_builder.assembly.splits import Splitter, with_id
 from rored_builder.candidates import Candidate
@@ -79,8 +79,7 @@ def clean_negatives(
         missing = round(ratio * count)
         while missing and queue:
             asked, queue = queue[:missing], queue[missing:]
-            for pair, stated in zip(asked, judge.stated(asked, {}), strict=True):
-                drop = objection(pair, stated)
+            for pair, drop in zip(asked, objections(judge, asked, {}), strict=True):
                 missing -= drop is None
                 yield drop or pair
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from rored.example import WIKIPEDIA
 from rored_builder.assembly.balance import equal_shares, ranked_rows
-from rored_builder.assembly.judges import Judge, objection
+from rored_builder.assembly.judges import Judge, objections
 from rored_builder.assembly.settings import BalanceSettings
 from rored_builder.candidates import Candidate
 from rored_builder.runner import Drop, Row, Table
@@ -36,9 +36,9 @@ def select(
         if not asked:
             break
         examples = [Candidate.from_row(row).example for row in table.take(asked)]
-        for number, example, stated in zip(sorted(asked), examples, judge.stated(examples, labels), strict=True):
-            verdicts[number] = objection(example, stated)
-            kept[example.relation] += verdicts[number] is None
+        for number, example, drop in zip(sorted(asked), examples, objections(judge, examples, labels), strict=True):
+            verdicts[number] = drop
+            kept[example.relation] += drop is None
     for number, row in enumerate(table.rows()):
         if row["source"] != WIKIPEDIA or number in verdicts:
             yield verdicts.get(number) or row

@@ -16,6 +16,12 @@ WORK_FOLDER = ".work"
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` if the block ends well."""
+    if path.is_dir():
+        raise RoredError(f"{path}: is a folder; give the name of a file")
+    if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout, must stay what it is
+        yield path
+        return
+    path = Path(os.path.realpath(path))  # a link stays a link
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
@@ -54,4 +60,6 @@ def claim_folder(folder: Path, command: str) -> Iterator[Path]:
     except Timeout:
         raise RoredError(f"{folder}: another `rored {command}` is writing here") from None
     with held:
+        for left_by_a_kill in work.rglob(".*.[0-9]*.partial"):
+            left_by_a_kill.unlink()
         yield work

@@ -12,10 +12,12 @@ _INVISIBLE = "\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\u200e\u200f\u202a
 _MARKS = "\u0300-\u036f"
 # Only these change the length of the text, so only these are recorded.
 _EDITS = re.compile(
-    rf"(?P<gap>[\s{_INVISIBLE}]{{2,}}|[{_INVISIBLE}]|\A\s|\s\Z)|[^\s{_INVISIBLE}{_MARKS}][{_MARKS}]{{1,8}}"
+    rf"(?P<gap>[\s{_INVISIBLE}]{{2,}}|[{_INVISIBLE}]|\A\s|\s\Z)"
+    rf"|[^\s{_INVISIBLE}{_MARKS}](?:[{_INVISIBLE}]*+[{_MARKS}]){{1,30}}"
 )
 _ODD_SPACE = re.compile(r"[^\S ]")
 _SPACE = re.compile(r"\s")
+_UNSEEN = re.compile(f"[{_INVISIBLE}]")
 _CEDILLA = re.compile("[şţŞŢ]")
 _MARK = re.compile(f"[{_MARKS}]")
 _WORD = re.compile("[^ ]+")
@@ -61,7 +63,7 @@ def normalize_with_offsets(text: str) -> Normalized:
 
     def rewrite(match: re.Match[str]) -> str:
         if not match["gap"]:
-            return record(match, unicodedata.normalize("NFC", match[0]))
+            return record(match, _compose_letter(match[0]))
         inside = match.start() > 0 and match.end() < len(text)
         return record(match, " " if inside and _SPACE.search(match[0]) else "")
 
@@ -71,6 +73,11 @@ def normalize_with_offsets(text: str) -> Normalized:
     return Normalized(clean.translate(_COMMAS) if _CEDILLA.search(clean) else clean, given, written)
 
 
+def _compose_letter(letter_and_marks: str) -> str:
+    parts = unicodedata.normalize("NFD", _UNSEEN.sub("", letter_and_marks))
+    return unicodedata.normalize("NFC", parts.replace("\u0327", "\u0326") if parts[0] in "stST" else parts)
+
+
 def _compose_in_place(word: re.Match[str]) -> str:
     """NFC beyond Latin accents, such as the Ohm sign's, where it moves no offset."""
     composed = unicodedata.normalize("NFC", word[0])
@@ -78,7 +85,8 @@ def _compose_in_place(word: re.Match[str]) -> str:
 
 
 def normalize(text: str) -> str:
-    if text.isprintable() and "  " not in text and unicodedata.is_normalized("NFC", text):  # nearly all text
+    plain = text.isprintable() and "  " not in text and not _MARK.search(text)
+    if plain and unicodedata.is_normalized("NFC", text):  # nearly all text
         return (text.translate(_COMMAS) if _CEDILLA.search(text) else text).strip()
     return normalize_with_offsets(text).text
 
