@@ -1,5 +1,8 @@
-"""Small dataset folders, written by the code that writes real ones."""
+"""Small dataset folders, written by the code that writes real ones, and a reader of their cards."""
 
+import io
+import re
+from contextlib import redirect_stdout
 from dataclasses import replace
 
 import pyarrow as pa
@@ -13,6 +16,7 @@ from rored_builder.output import publish
 from rored_builder.recipe import load_recipe
 from rored_builder.runner import Runner
 from rored_hub.cards import write_dataset_card
+from rored_hub.cards.markdown import locate
 
 _KINDS = [("P19", TRANSLATED), ("P19", WIKIPEDIA), ("P20", WIKIPEDIA), (NO_RELATION, NEGATIVE)]
 
@@ -53,3 +57,14 @@ def write_triplets(out, splits=None, source="știri"):
     with claim_folder(out, "triplets") as work:
         publish(out, tables, pa.schema(dict.fromkeys(columns, pa.string())), Runner(work), manifest, write_dataset_card)
     return out
+
+
+def snippet(card):
+    return re.search(r"```python\n(.*?)```", card, re.DOTALL)[1]
+
+
+def run_snippet(card, folder):
+    """What the card's Python prints."""
+    with redirect_stdout(io.StringIO()) as printed:
+        exec(snippet(locate(card, folder.as_posix())), {})
+    return printed.getvalue()

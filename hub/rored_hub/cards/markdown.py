@@ -1,24 +1,25 @@
 """Fills a card's template. Labels and names come from users' data, so every value is escaped."""
 
 import re
-from pathlib import Path
 
 from huggingface_hub import CardData
 from huggingface_hub.repocard import RepoCard
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from rored.files.output import write_text
 from rored_hub.tables import Table
 
 CARD_FILE = "README.md"
 LOCATION = "path/to/this/folder"
 """Stands in a card's snippets until `locate` puts the repository's id there."""
 
+NO_NAMESPACE = "NAMESPACE"
+"""Stands for one where nothing is uploaded."""
+
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def write_card(folder: Path, template: str, metadata: CardData, **values: object) -> None:
+def render_card(template: str, metadata: CardData, **values: object) -> str:
     environment = Environment(
         loader=PackageLoader("rored_hub.cards"),
         finalize=_escaped,
@@ -29,7 +30,7 @@ def write_card(folder: Path, template: str, metadata: CardData, **values: object
     )
     environment.filters |= {"table": _table, "thousands": "{:,}".format, "percent": "{:.0%}".format}
     body = environment.get_template(template).render(location=LOCATION, **values)
-    write_text(folder / CARD_FILE, str(RepoCard(f"---\n{metadata.to_yaml()}\n---\n\n{body}")))
+    return str(RepoCard(f"---\n{metadata.to_yaml()}\n---\n\n{body}"))
 
 
 def locate(card: str, repo_id: str) -> str:

@@ -9,8 +9,8 @@ from typing import Any
 from huggingface_hub import ModelCardData
 
 from rored.classifier import read_model_file
-from rored.errors import RoredError
-from rored_hub.cards.markdown import write_card
+from rored.files.output import write_text
+from rored_hub.cards.markdown import CARD_FILE, render_card
 from rored_hub.cards.results import Results, read_results
 from rored_hub.tables import Table
 
@@ -30,16 +30,18 @@ _LICENCES = {
 
 
 def write_model_card(folder: Path) -> None:
-    """Write README.md. Without a metrics.json in the folder, it gives no scores."""
+    write_text(folder / CARD_FILE, model_card(folder))
+
+
+def model_card(folder: Path) -> str:
+    """Without a metrics.json in the folder, it gives no scores."""
     metrics = folder / METRICS_FILE
-    write_described_card(folder, read_model_file(folder), read_results(metrics) if metrics.is_file() else None)
+    return described_card(read_model_file(folder), read_results(metrics) if metrics.is_file() else None)
 
 
-def write_described_card(folder: Path, described: Mapping[str, Any], results: Results | None = None) -> None:
+def described_card(described: Mapping[str, Any], results: Results | None = None) -> str:
     """`described` is a rored.json. One without `training` stands for a recipe that was never run."""
     family, base = described["family"], described.get("base_model", "")
-    if family not in TITLES:
-        raise RoredError(f"{folder}: unknown model family {family!r}; known: {', '.join(TITLES)}")
     on_hub = bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", base)) and not Path(base).exists()
     metadata = ModelCardData(
         model_name=TITLES[family],
@@ -53,9 +55,7 @@ def write_described_card(folder: Path, described: Mapping[str, Any], results: Re
         eval_results=results.headline if results else None,
     )
     recipe = described.get("recipe", {})
-    settings = {key: value for key, value in _flat(recipe).items() if isinstance(value, int | float)}
-    write_card(
-        folder,
+    return render_card(
         "extractor.md.jinja" if family == "joint" else "classifier.md.jinja",
         metadata,
         title=TITLES[family],
@@ -67,13 +67,18 @@ def write_described_card(folder: Path, described: Mapping[str, Any], results: Re
         types=described.get("types", []),
         training=described.get("training"),
         bundled_labels=recipe.get("bundled_labels") or base == "bundled",
-        settings=Table("Settings", ("Setting", "Value"), [(key, json.dumps(value)) for key, value in settings.items()]),
+        settings=_settings(recipe),
         results=results,
     )
 
 
-def _flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
-    for key, value in table.items():
-        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
-    return flat
+def _settings(recipe: Mapping[str, Any]) -> Table:
+    """The numbers and switches. A text can be a path on the trainer's machine."""
+    tables = {"": recipe, "loop.": recipe.get("loop", {}), "lora.": recipe.get("lora", {})}
+    rows = [
+        (prefix + key, json.dumps(value))
+        for prefix, table in tables.items()
+        for key, value in table.items()
+        if isinstance(value, int | float)
+    ]
+    return Table("Settings", ("Setting", "Value"), rows)

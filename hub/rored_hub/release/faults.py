@@ -1,0 +1,52 @@
+"""What can go wrong between us and the Hub, as a line that says what to do."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import httpx2
+from huggingface_hub import constants, get_session, get_token
+from huggingface_hub.errors import HfHubHTTPError, OIDCError
+
+from rored.errors import RoredError
+
+SILENCE_SECONDS = 300
+_AGAIN = "Run the same command again to finish the release"
+_ADVICE = {
+    401: "The token is wrong or has expired: set HF_TOKEN, or run `hf auth login`",
+    402: "Hosting a Gradio Space, or this much storage, may need a paid plan",
+    403: "The token needs write access to this namespace",
+    412: f"Someone else committed meanwhile. {_AGAIN}",
+    429: f"That is its rate limit: wait some minutes. {_AGAIN}",
+}
+
+
+def require_token() -> None:
+    with talking_to_hub("logging in"):
+        if not get_token():
+            raise RoredError("publishing needs a token with write access: set HF_TOKEN, or run `hf auth login`")
+
+
+@contextmanager
+def talking_to_hub(about: object) -> Iterator[None]:
+    get_session().timeout = SILENCE_SECONDS  # the client's own is endless
+    try:
+        yield
+    except (RoredError, httpx2.HTTPError, OIDCError, OSError, RuntimeError, ValueError, KeyError, TypeError) as error:
+        raise RoredError(f"{about}: {_explain(error)}") from error
+
+
+def _explain(error: BaseException) -> str:
+    # A failed upload of a large file wraps its cause.
+    cause = error.__cause__ if isinstance(error.__cause__, httpx2.HTTPError) and type(error) is RuntimeError else error
+    if isinstance(cause, RoredError):
+        return str(cause)
+    if isinstance(cause, HfHubHTTPError):  # its own text can hold a signed address
+        status, said = cause.response.status_code, cause.server_message or cause.response.reason_phrase
+        return f"the Hub answered {status} ({_one_line(said)}). {_ADVICE.get(status, _AGAIN)}"
+    if isinstance(cause, httpx2.TransportError):
+        return f"the connection to {constants.ENDPOINT} failed ({_one_line(cause)}). {_AGAIN}"
+    return f"the exchange with {constants.ENDPOINT} failed ({_one_line(cause)}). {_AGAIN}"
+
+
+def _one_line(message: object) -> str:
+    return " ".join(str(message).split())[:400]
