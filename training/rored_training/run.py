@@ -7,16 +7,21 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+import torch
+from accelerate import Accelerator
 from accelerate.utils import set_seed
+from safetensors import SafetensorError
 
 from rored import progress
 from rored.classifier import MODEL_FILE, MODEL_FORMAT, read_model_file
 from rored.dataset import fingerprint
 from rored.errors import RoredError
 from rored.files.output import WORK_FOLDER, claim_folder, write_json
+from rored_hub.cards import write_model_card
 from rored_training.checkpoint import CHECKPOINT_FILE
 from rored_training.hardware import start_accelerator
 from rored_training.loop import fit
+from rored_training.pretrained import without_bars
 from rored_training.recipe import TrainRecipe, family_module
 from rored_training.task import Task
 
@@ -37,8 +42,7 @@ def train(recipe: TrainRecipe, data: str | None, out: Path) -> dict[str, Any] | 
     if not accelerator.is_main_process:  # one process speaks for all
         logging.disable(logging.WARNING)
         progress.display.set(None)
-    work = out / WORK_FOLDER
-    with claim_folder(out, "train") if accelerator.is_main_process else nullcontext():
+    with claim_folder(out, "train") if accelerator.is_main_process else nullcontext(), without_bars():
         accelerator.wait_for_everyone()
         _refuse_another_run(out, run)
         if (out / MODEL_FILE).exists():
@@ -47,18 +51,29 @@ def train(recipe: TrainRecipe, data: str | None, out: Path) -> dict[str, Any] | 
             set_seed(recipe.seed)
             task = family_module(recipe.family).make_task(recipe, data)
             if accelerator.is_main_process:
-                write_json(work / _RUN_FILE, run)
+                write_json(out / WORK_FOLDER / _RUN_FILE, run)
             accelerator.init_trackers("rored", {key: str(value) for key, value in settings.items()})
-            outcome = fit(task, recipe.loop, recipe.seed, accelerator, work)
-            training = {"history": outcome.history, "best_epoch": outcome.best_epoch, "examples": len(task.epoch(0))}
-            if accelerator.is_main_process:
-                _save(task, recipe, training, out)
+            _fit_and_save(task, recipe, accelerator, out)
         accelerator.wait_for_everyone()
-        if accelerator.is_main_process:
-            for checkpoint in work.glob(f"*{CHECKPOINT_FILE}*"):  # with any half-written one that a kill left
-                checkpoint.unlink()
         accelerator.end_training()
-    return read_model_file(out) if accelerator.is_main_process else None
+        if not accelerator.is_main_process:
+            return None
+        for path in (out / WORK_FOLDER).iterdir():  # the checkpoint, and any half-written one that a kill left
+            if path.is_file() and path.name != _RUN_FILE and not path.name.startswith("train."):
+                path.unlink()
+    return read_model_file(out)
+
+
+def _fit_and_save(task: Task[Any], recipe: TrainRecipe, accelerator: Accelerator, out: Path) -> None:
+    try:
+        end = fit(task, recipe.loop, recipe.seed, accelerator, out / WORK_FOLDER)
+        training = {"history": end.history, "best_epoch": end.best_epoch, "examples": len(task.epoch(0))}
+        if accelerator.is_main_process:
+            _save(task, recipe, training, out)
+    except torch.OutOfMemoryError:
+        raise RoredError("the GPU ran out of memory; raise loop.accumulation, and the run goes on") from None
+    except SafetensorError as error:  # how it reports a full disk
+        raise RoredError(f"{out}: cannot be written ({error})") from None
 
 
 def _flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -94,6 +109,7 @@ def _save(task: Task[Any], recipe: TrainRecipe, training: dict[str, Any], out: P
         "training": training,
     }
     write_json(staging / MODEL_FILE, described | task.save(staging))
+    write_model_card(staging)
     for path in sorted(staging.iterdir(), key=lambda path: path.name == MODEL_FILE):
         if path.is_dir():
             shutil.rmtree(out / path.name, ignore_errors=True)

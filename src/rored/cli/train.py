@@ -11,7 +11,10 @@ from rored.errors import needs_extra
 
 def train(
     recipe: Annotated[
-        str, typer.Argument(metavar="RECIPE", help="marker, marker-cpu, luke, qwen, extractor, or a TOML file.")
+        str,
+        typer.Argument(
+            metavar="RECIPE", help="marker, marker-cpu, marker-large, luke, qwen, extractor, or a TOML file."
+        ),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model folder. A stopped run resumes in it.")],
     data: Annotated[

@@ -1,0 +1,148 @@
+"""`rored train` as a whole: its folder, kills, and several processes."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from rored.errors import RoredError
+from rored.files.output import claim_folder
+from rored_training import loop
+from rored_training.checkpoint import CHECKPOINT_FILE
+from rored_training.recipe import load_recipe
+from rored_training.run import train
+
+
+def arguments(recipe, settings, data, out):
+    return ["train", recipe, "--data", data, "--out", out, *(f"--set={each}" for each in settings)]
+
+
+def weights(folder):
+    [path] = folder.glob("*.safetensors")
+    return load_file(path)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
+
+
+@pytest.fixture
+def stop_early(monkeypatch):
+    """Ctrl-C at the twelfth step, once."""
+    steps = iter(range(1, 10**6))
+
+    def rate_share(*arguments, real=loop.rate_share):
+        if next(steps) == 24:  # it is asked for each of two groups
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    monkeypatch.setattr(loop, "rate_share", rate_share)
+
+
+def test_a_killed_run_resumes_to_the_same_weights(tiny_settings, pairs_file, train_tiny, tmp_path):
+    changes = ["loop.epochs=6", "validation=0.3", "loop.checkpoint_seconds=0"]
+    command = arguments("marker", tiny_settings("marker", *changes), pairs_file, tmp_path / "killed")
+    with subprocess.Popen([sys.executable, "-m", "rored", *command], stderr=subprocess.PIPE, text=True) as process:
+        assert any(line.startswith("step 10 ") for line in process.stderr)
+        process.kill()
+    assert not (tmp_path / "killed" / "rored.json").exists()
+    assert (tmp_path / "killed" / ".work" / CHECKPOINT_FILE).exists()
+    assert train_tiny("marker", tmp_path / "killed", *changes) == train_tiny("marker", tmp_path / "whole", *changes)
+    torch.testing.assert_close(weights(tmp_path / "killed"), weights(tmp_path / "whole"), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("family", ["luke", "qwen"])
+def test_the_other_families_resume_exactly_too(family, train_tiny, stop_early, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        train_tiny(family, tmp_path / "stopped", "loop.epochs=2")
+    for name in ("stopped", "whole"):
+        train_tiny(family, tmp_path / name, "loop.epochs=2")
+    torch.testing.assert_close(weights(tmp_path / "stopped"), weights(tmp_path / "whole"), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_a_folder_with_another_run_is_left_as_it_is(finished, train_tiny, write_pairs, pairs, stop_early, tmp_path):
+    out = tmp_path / "model"
+    with pytest.raises(KeyboardInterrupt):
+        train_tiny("marker", out, "loop.epochs=2")
+    if finished:
+        train_tiny("marker", out, "loop.epochs=2", "loop.accumulation=2")
+    before = contents(out)
+    with pytest.raises(RoredError, match=r"another run \(loop.epochs was 2, is 3\)"):
+        train_tiny("marker", out, "loop.epochs=3")
+    with pytest.raises(RoredError, match=r"another run \(the data was"):
+        train_tiny("marker", out, "loop.epochs=2", data=write_pairs(tmp_path / "other.jsonl", pairs[1:]))
+    if finished:
+        train_tiny("marker", out, "loop.epochs=2")
+        assert (out / "README.md").read_text().startswith("---")
+    assert contents(out) == before
+
+
+def test_a_failed_start_does_not_spoil_the_folder(train_tiny, tmp_path):
+    with pytest.raises(RoredError, match=r"base_model .*missing: cannot be loaded"):
+        train_tiny("marker", tmp_path / "model", f"base_model={tmp_path / 'missing'}")
+    assert train_tiny("marker", tmp_path / "model", "loop.epochs=1")["training"]["best_epoch"] == 1
+
+
+def test_a_folder_of_the_users_or_in_use_is_refused(train_tiny, tmp_path):
+    with claim_folder(tmp_path / "busy", "train"), pytest.raises(RoredError, match="another `rored train`"):
+        train_tiny("marker", tmp_path / "busy")
+    with pytest.raises(RoredError, match="holds files"):
+        train_tiny("marker", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("loop.epoch=1", "did you mean loop.epochs"),
+        ("family=bert", "one of: joint, luke, marker, qwen"),
+        ("loop.tracker=diary", "diary is not installed"),
+        ("validation=1", "less than 1"),
+    ],
+)
+def test_a_bad_setting_is_refused_before_anything_is_written(train_tiny, tmp_path, change, cause):
+    with pytest.raises(RoredError, match=cause):
+        train_tiny("marker", tmp_path / "model", change)
+    assert not (tmp_path / "model").exists()
+
+
+def test_a_pair_model_needs_data(tmp_path):
+    with pytest.raises(RoredError, match="needs --data"):
+        train(load_recipe("luke"), None, tmp_path)
+
+
+def test_a_tracker_gets_every_step(train_tiny, tmp_path):
+    events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
+    train_tiny("marker", tmp_path, "loop.epochs=1", "loop.tracker=tensorboard")
+    logged = events.EventAccumulator(str(tmp_path / "logs" / "rored")).Reload()
+    assert [event.step for event in logged.Scalars("loss")] == list(range(1, 10))
+
+
+def test_two_processes_train_the_model_that_one_does(tiny_settings, pairs_file, train_tiny, tmp_path):
+    """Qwen has no dropout. The last batch has one row, so a process is left with none."""
+    changes = ["loop.epochs=2", "loop.batch_size=179", "loop.accumulation=2"]
+    launch = [
+        sys.executable,
+        "-m",
+        "accelerate.commands.launch",
+        "--multi_gpu",
+        "--num_processes=2",
+        "--main_process_port=0",
+    ]
+    command = arguments("qwen", tiny_settings("qwen", *changes), pairs_file, tmp_path / "two")
+    done = subprocess.run(
+        [*launch, "-m", "rored", *command],
+        capture_output=True,
+        text=True,
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
+    )
+    assert done.returncode == 0, done.stderr
+    assert (done.stdout.count("kept epoch 2 of 2"), done.stderr.count("epoch 1:")) == (1, 1)
+    alone = train_tiny("qwen", tmp_path / "one", *changes)
+    history = json.loads((tmp_path / "two" / "rored.json").read_text())["training"]["history"]
+    assert history == [pytest.approx(epoch, rel=1e-4) for epoch in alone["training"]["history"]]
+    torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), atol=5e-4, rtol=0)

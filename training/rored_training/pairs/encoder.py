@@ -1,0 +1,106 @@
+"""An encoder that reads the sentence with marker tokens around both entities: the ground of `marker` and `luke`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from rored.batching import batched
+from rored.classifier import read_model_file
+from rored.errors import RoredError
+from rored.example import Example
+from rored.text.spans import Span
+from rored_training.hardware import own_device
+from rored_training.pairs.data import PairData
+from rored_training.pairs.embeddings import UsedRows
+from rored_training.pairs.marking import MARKERS, Marked, cut_at_markers, window
+from rored_training.pairs.model import PairModel, padded
+from rored_training.pairs.task import PairTask
+from rored_training.pretrained import loading
+
+
+class MarkedEncoder(PairModel):
+    markers = MARKERS
+    network_class = AutoModelForSequenceClassification
+
+    def __init__(self, network: Any, tokenizer: Any, labels: Sequence[str], max_length: int) -> None:
+        super().__init__(network, tokenizer, labels, max_length)
+        frame = tokenizer("")["input_ids"]
+        self._opening, self._closing = frame[:1], frame[1:]
+        self._marker_ids = tokenizer.convert_tokens_to_ids(list(self.markers))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        described = read_model_file(folder)
+        with loading(folder):
+            network = cls.network_class.from_pretrained(folder, use_safetensors=True)
+            model = cls(network, AutoTokenizer.from_pretrained(folder), described["labels"], described["max_length"])
+        return model.to(own_device()).eval()
+
+    @classmethod
+    def pretrained_network(cls, base_model: str, labels: Sequence[str], **changes: Any) -> Any:
+        """The base model with a new head for `labels`."""
+        numbers = {label: number for number, label in enumerate(labels)}
+        with loading(f"base_model {base_model}"):
+            return cls.network_class.from_pretrained(
+                base_model,
+                id2label=dict(enumerate(labels)),
+                label2id=numbers,
+                ignore_mismatched_sizes=True,
+                dtype=torch.float32,
+                **changes,
+            )
+
+    def task(self, data: PairData) -> PairTask:
+        # RoBERTa and LUKE count positions from 2.
+        longest = min(self.tokenizer.model_max_length, getattr(self.network.config, "max_position_embeddings", 514) - 2)
+        if self.max_length > longest:
+            raise RoredError(f"max_length: {self.max_length} is more than the {longest} tokens that base_model takes")
+        task = PairTask(self, data)
+        used = {token for row, _ in task.epoch(0) for token in row.ids} | {*self._opening, *self._closing}
+        self.network.set_input_embeddings(UsedRows(self.network.get_input_embeddings(), used))
+        return task
+
+    def encode(self, examples: Sequence[Example]) -> list[Marked]:
+        return [row for some in batched(examples, 1000) for row in self._encode(some)]
+
+    def _encode(self, examples: list[Example]) -> Iterator[Marked]:
+        cuts = [cut_at_markers(example) for example in examples]
+        texts = [stretch for stretches, _ in cuts for stretch in stretches]
+        pieces = iter(self._plain_tokens(texts))
+        for _, order in cuts:
+            ids, at = next(pieces), {}
+            for marker in order:
+                at[marker] = len(ids)
+                ids += [self._marker_ids[marker], *next(pieces)]
+            room = self.max_length - len(self._opening) - len(self._closing)
+            yield window(Marked(ids, Span(at[0], at[1] + 1), Span(at[2], at[3] + 1)), room)
+
+    def _plain_tokens(self, texts: list[str]) -> list[list[int]]:
+        """A marker or "</s>" typed in the text controls nothing. SentencePiece finds "</s>" even when told not to."""
+        controls, unknown = set(self.tokenizer.all_special_ids), self.tokenizer.unk_token_id
+        tokens = self.tokenizer(texts, add_special_tokens=False, split_special_tokens=True, verbose=False).input_ids
+        return [[unknown if token in controls else token for token in ids] for ids in tokens]
+
+    def inputs(self, rows: Sequence[Marked]) -> dict[str, torch.Tensor]:
+        ids = [[*self._opening, *row.ids, *self._closing] for row in rows]
+        mask = padded([[1] * len(row) for row in ids], 0)
+        return {"input_ids": padded(ids, self.tokenizer.pad_token_id), "attention_mask": mask}
+
+    def collate(self, rows: Sequence[Marked], targets: Sequence[int]) -> dict[str, torch.Tensor]:
+        return self.inputs(rows) | {"labels": torch.tensor(targets)}
+
+    def forward(self, **batch: torch.Tensor) -> dict[str, torch.Tensor]:
+        return {"loss": self.network(**batch).loss}
+
+    def probabilities(self, batches: Iterator[list[Marked]]) -> Iterator[torch.Tensor]:
+        for rows in batches:
+            inputs = {name: tensor.to(self.network.device) for name, tensor in self.inputs(rows).items()}
+            yield self.network(**inputs).logits.float().softmax(-1)
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        if isinstance(table := self.network.get_input_embeddings(), UsedRows):
+            self.network.set_input_embeddings(table.merged())
+        return super().save(folder)
