@@ -140,7 +140,13 @@ WHOLE = json.dumps({"P19": [BORN]}).encode()
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.json", WHOLE[:-9]), ("a.json", b"[1]"), ("a.json.gz", gzip.compress(WHOLE)[:-9]), ("a.json.gz", b"text")],
+    [
+        ("a.json", WHOLE[:-9]),
+        ("a.json", b"[1]"),
+        ("a.json", b""),
+        ("a.json.gz", gzip.compress(WHOLE)[:-9]),
+        ("a.json.gz", b"text"),
+    ],
 )
 def test_a_file_that_is_cut_or_is_not_fewrel_is_named(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)

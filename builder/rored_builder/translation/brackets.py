@@ -6,7 +6,6 @@ matched back by its likeness. What fails is tried in the next of a few ways.
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from rored.example import Example
@@ -14,62 +13,53 @@ from rored.text.spans import Span
 from rored_builder.llm.chat import Rejected
 from rored_builder.translation.machine import MachineTranslator
 from rored_builder.translation.markers import read_marked
-from rored_builder.translation.names import Names, likeness, restore_capitals, restore_letters, simplify
+from rored_builder.translation.names import Names, likeness, simplify
+
+_Reader = Callable[[Example, str, Names, Mapping[str, str]], Example]
 
 _BRACKETED = re.compile(r"([^][]*)\[([^][]*)\]([^][]*)\[([^][]*)\]([^][]*)")
 _STAND_INS = ("X71", "Y42")
+# Words that the model pulls into the brackets. An ordinal keeps its article: "al doilea".
 _ORDINAL = r"\S+lea|doua|treia|patra|cincea|șasea|șaptea|opta|noua|zecea"
 _FILLER = re.compile(rf"(?:(?:lui|un|o|unui|unei|de|din|la|în|ale|dl|dlui|dna|dnei|al?(?! (?:{_ORDINAL})\b)) )*")
 _RECOGNISED, _CLEAR_LEAD = 70, 20
-
-
-@dataclass(frozen=True)
-class _Way:
-    write: Callable[[Example], str]
-    glossed: bool = True
-    """Whether the two names are translated alone too, to recognise them by."""
-
-
-def _bracketed(example: Example, opening: str) -> str:
-    return _simplified(example, lambda _, name: f"{opening}{name}]")
-
-
-def _simplified(example: Example, write: Callable[[int, str], str]) -> str:
-    """The text for the model, with what `write` makes of the head (0) and the tail (1)."""
-    (first, one), (second, other) = sorted(((example.head, 0), (example.tail, 1)))
-    cuts = (0, *first, *second, len(example.text))
-    parts = [simplify(example.text[start:end]) for start, end in pairwise(cuts)]
-    return parts[0] + write(one, parts[1]) + parts[2] + write(other, parts[3]) + parts[4]
-
-
-# The space lets a name begin with its usual piece, which the model translates better.
-_SPACED = _Way(lambda example: _bracketed(example, "[ "))
-_TIGHT = _Way(lambda example: _bracketed(example, "["))
-_REPLACED = _Way(lambda example: _simplified(example, lambda role, _: _STAND_INS[role]))
-_WAYS = (replace(_SPACED, glossed=False), _SPACED, _TIGHT, _REPLACED)
 
 
 def translate_with_brackets(model: MachineTranslator, examples: Sequence[Example]) -> list[Example | Rejected]:
     names = Names(model.knows)
     results: dict[int, Example | Rejected] = {}
     pending = dict(enumerate(examples))
-    for way in _WAYS:
-        outputs = model.translate(
-            [way.write(each) for each in pending.values()], "Retrying" if results else "Translating"
-        )
-        entities = [span.of(each.text) for each in pending.values() for span in (each.head, each.tail) if way.glossed]
-        glosses = dict(zip(entities, model.translate([simplify(name) for name in entities], "Retrying"), strict=True))
-        read = read_replaced if way is _REPLACED else read_bracketed
+    glosses: dict[str, str] = {}
+
+    def attempt(description: str, form: Callable[[int, str], str], read: _Reader) -> None:
+        outputs = model.translate([_model_input(example, form) for example in pending.values()], description)
         for (index, example), output in zip(list(pending.items()), outputs, strict=True):
             try:
                 results[index] = read(example, output, names, glosses)
                 del pending[index]
             except Rejected as rejected:
                 results[index] = Rejected(rejected.reason, output)
+
+    # The space lets a name begin with its usual piece, which the model translates better.
+    attempt("Translating", lambda _, name: f"[ {name}]", read_bracketed)
+    entities = [span.of(each.text) for each in pending.values() for span in (each.head, each.tail)]
+    glosses |= zip(entities, model.translate([simplify(name) for name in entities], "Translating names"), strict=True)
+    attempt("Matching by the names' translations", lambda _, name: f"[ {name}]", read_bracketed)
+    attempt("Retrying with tight brackets", lambda _, name: f"[{name}]", read_bracketed)
+    attempt("Retrying with stand-ins", lambda role, _: _STAND_INS[role], read_replaced)
     return list(results.values())
 
 
+def _model_input(example: Example, form: Callable[[int, str], str]) -> str:
+    """The simplified text, with what `form` makes of the head (0) and the tail (1)."""
+    (first, one), (second, other) = sorted(((example.head, 0), (example.tail, 1)))
+    cuts = (0, *first, *second, len(example.text))
+    parts = [simplify(example.text[start:end]) for start, end in pairwise(cuts)]
+    return parts[0] + form(one, parts[1]) + parts[2] + form(other, parts[3]) + parts[4]
+
+
 def read_bracketed(source: Example, output: str, names: Names, glosses: Mapping[str, str]) -> Example:
+    """`glosses` holds the model's translations of entities on their own."""
     found = _BRACKETED.fullmatch(_restored(source.text, output, names))
     if not found:
         raise Rejected("marker_repeated" if output.count("[") > 2 else "marker_lost")
@@ -93,7 +83,7 @@ def read_replaced(source: Example, output: str, names: Names, glosses: Mapping[s
 
 
 def _restored(source: str, output: str, names: Names) -> str:
-    output = restore_letters(source, names.restore(simplify(source), restore_capitals(output)))
+    output = names.restore(source, output)
     if "<unk>" in output:
         raise Rejected("unknown_letter")
     return output
@@ -118,7 +108,7 @@ def _head_comes_first(source: Example, first: str, second: str, glosses: Mapping
 def _marked(role: str, written: str, source: Example, span: Span, around: str, names: Names) -> str:
     """What the model put in one pair of brackets, between markers: trimmed, or replaced by the source's name."""
     name, written = span.of(source.text), written.strip()
-    filler = "" if written == name else _FILLER.match(written)[0]  # type: ignore[index]
+    filler = found[0] if written != name and (found := _FILLER.match(written)) else ""
     entity = written.removeprefix(filler).rstrip(",;: ")
     after = written[len(filler + entity) :]
     if not entity:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rored.dataset import read_rows
+from rored.errors import RoredError
 from rored.example import TRANSLATED, Example
 from rored.hashing import fraction
 from rored.text.normalize import normalize
@@ -20,7 +21,9 @@ def read_fewrel(files: Sequence[Path], limit: int | None = None, seed: int = 0) 
     """The examples to translate, and the rows that cannot be."""
     examples, drops = [], []
     for path in dict.fromkeys(files):
-        for place, row in read_rows(path):
+        if not (rows := list(read_rows(path))):
+            raise RoredError(f"{path}: holds no FewRel rows")
+        for place, row in rows:
             origin = path.name + place.removeprefix(str(path))
             try:
                 examples.append(_example(row, origin))

@@ -21,14 +21,13 @@ _LONGEST_REPLY = 10_000
 def read_marked(source: Example, marked: str) -> Example:
     """Raises Rejected unless `marked` passes for a translation of `source`, with both entities whole and apart."""
     if len(marked) > _LONGEST_REPLY:
-        raise Rejected("too_long", marked[:_LONGEST_REPLY])
-    marked = _HOLES.sub("", re.sub(r"\s+", " ", marked))
-    parts = _MARKER.split(marked)
+        raise Rejected("too_long")
+    parts = _MARKER.split(_HOLES.sub("", re.sub(r"\s+", " ", marked)))
     texts = parts[::3]
     markers = [slash + role.lower() for slash, role in zip(parts[1::3], parts[2::3], strict=True)]
     if markers not in _ORDERS:
         lost, repeated = len(set(markers)) < 4, len(markers) > 4
-        raise Rejected("marker_lost" if lost else "marker_repeated" if repeated else "markers_crossed", marked)
+        raise Rejected("marker_lost" if lost else "marker_repeated" if repeated else "markers_crossed")
 
     # Of "( <head> Ana </head> )", the spaces inside the markers go unless they are all that parts two words.
     for inner in (1, 3):
@@ -40,16 +39,16 @@ def read_marked(source: Example, marked: str) -> Example:
     clean = normalize_with_offsets("".join(texts))
     first, second = (_whole_words(clean.text, clean.from_given(Span(*edges[at : at + 2]))) for at in (0, 2))
     if first is None or second is None:
-        raise Rejected("empty_entity", marked)
+        raise Rejected("empty_entity")
     if first.overlaps(second):
-        raise Rejected("markers_crossed", marked)
+        raise Rejected("markers_crossed")
     text = clean.text
     if source.text[0].isupper() and text.partition(" ")[0].islower():
         text = text[0].upper()[0] + text[1:]
     head, tail = (first, second) if markers[0] == "head" else (second, first)
     translation = replace(source, text=text, head=head, tail=tail)
     if fault := _fault(source, translation):
-        raise Rejected(fault, marked)
+        raise Rejected(fault)
     return translation
 
 

@@ -32,7 +32,7 @@ def simplify(text: str) -> str:
     return _UNKNOWN_LETTER.sub(lambda letter: anyascii(letter[0]), text).replace("[", "(").replace("]", ")")
 
 
-def restore_letters(source: str, output: str) -> str:
+def _restore_letters(source: str, output: str) -> str:
     """Undo `simplify` in each word that came through."""
     spellings = defaultdict(list)
     for word in _WORD.findall(source):
@@ -45,7 +45,7 @@ def restore_letters(source: str, output: str) -> str:
     return output
 
 
-def restore_capitals(output: str) -> str:
+def _restore_capitals(output: str) -> str:
     """T5 has no piece for a capital Ș or Ț."""
     return _LOST_CAPITAL.sub(lambda lost: "Ț" if _STARTS_WITH_TZ.match(lost[1]) else "Ș", normalize(output))
 
@@ -57,6 +57,10 @@ class Names:
     knows: Callable[[str], bool]
 
     def restore(self, source: str, output: str) -> str:
+        """The model's output for the simplified source, with the source's names as they were."""
+        return _restore_letters(source, self._restore_words(simplify(source), _restore_capitals(output)))
+
+    def _restore_words(self, source: str, output: str) -> str:
         """Put "Dumbarton" back for "Damborton", but leave "Normandiei" for "Normandy"."""
         given, written = _WORD.findall(source), _WORD.findall(output)
         lost = {word for word in given if word not in written and self._is_proper(word)}
@@ -82,9 +86,7 @@ class Names:
     def garbled(self, name: str, translated: str) -> bool:
         """Whether the translation of a name has a word that the model made up: "Gletsicul Muck"."""
         given = _WORD.findall(name)
-        new = [
-            word for word in _WORD.findall(translated) if word.isalpha() and word not in (*given, "lea")
-        ]  # al II-lea
+        new = [word for word in _WORD.findall(translated.replace("-lea", "")) if word.isalpha() and word not in given]
         return not all(
             _is_romanian(word) or self.knows(word) or any(_inflected(each, word) for each in given) for word in new
         )
@@ -105,6 +107,7 @@ def _is_romanian(word: str) -> bool:
 
 
 def _renders(name: str, word: str) -> bool:
+    """Whether the word can stand for the name: as it is, adapted, or as a Romanian word like it."""
     if _is_romanian(word):
         return likeness(name, word) >= _LOOSELY_ALIKE
     return word[0].isupper() and _adapted(name, word)
