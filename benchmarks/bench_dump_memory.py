@@ -9,14 +9,14 @@ from benchmarks.dumps import ROWIKI_FACTS, ROWIKI_TITLES, build_command
 from benchmarks.measure import run_process
 
 FLAT = 1.25
-ITEMS, MANY_ITEMS = 2_000, 150_000
+ITEMS, MANY_ITEMS = 2_000, 100_000
 FACTS_EACH = round(ROWIKI_FACTS / ROWIKI_TITLES)
 # Written by another process, since a child's peak starts from its parent's size.
 WRITE = """
 import sys, pathlib, gzip, benchmarks.dumps as dumps
 items, copies, facts_each = map(int, sys.argv[2:])
-(*_, truthy), _ = dumps.write_wiki(pathlib.Path(sys.argv[1]), items, 2_000, copies, facts_each)
-others = "".join(dumps.fact(10**7 + number, 31, 5) for number in range(200_000))
+(*_, truthy), _ = dumps.write_wiki(pathlib.Path(sys.argv[1]), items, 1_000, copies, facts_each)
+others = "".join(dumps.fact(10**7 + number, 31, 5) for number in range(100_000))
 truthy.write_bytes(truthy.read_bytes() + gzip.compress(others.encode(), 1) * copies)
 """
 

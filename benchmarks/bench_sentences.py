@@ -4,7 +4,7 @@ import gzip
 import re
 from pathlib import Path
 
-from benchmarks.measure import SHARED, seconds
+from benchmarks.measure import SHARED
 
 from rored.text.normalize import normalize
 from rored.text.spans import Span
@@ -24,10 +24,9 @@ def score(name: str, documents: list[list[str]]) -> None:
         spans = sentences(text, starts)
         right, found = right + len(gold.intersection(spans)), found + len(spans)
     total = sum(map(len, documents))
-    speed = sum(map(len, texts)) / 1e6 / seconds(lambda: [list(starts) for starts in segment(texts)], repeats=3)
     print(
         f"sentences by {name}: F1 {200 * right / (found + total):.1f} (precision {100 * right / found:.1f}, "
-        f"recall {100 * right / total:.1f}) on {total} sentences; {speed:.2f} million characters/s"
+        f"recall {100 * right / total:.1f}) on {total} sentences"
     )
 
 

@@ -5,6 +5,7 @@ A link's words are fenced by marks that stay in the text through every change, s
 
 import html
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ _MARK = re.compile(f"[{_OPEN}-{_CLOSE}]")
 _FENCED = re.compile(rf"{_OPEN}(\d++){_WORDS}([^{_OPEN}-{_CLOSE}]*+){_CLOSE}")
 _STRAY = re.compile(rf"{_OPEN}\d*+{_WORDS}?|[{_WORDS}{_CLOSE}]")
 
-_TARGET = re.compile(r"\[\[([^\[\]|<>{}]++)")
+_TARGET = re.compile(r"\[\[([^\[\]|<>{}\ufffd]++)")
 _ENDING = r"[a-zăâîșțşţ]++|-(?:ul|ului|uri|urile|urilor)\b"  # [[Siret]]ului, [[NATO]]-ului
 _LINK = re.compile(rf"{_TARGET.pattern}(?:\|([^\[\]]*+))?\]\]({_ENDING})?")
 _EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]]++\s*+([^\[\]]*+)\]")
@@ -30,6 +31,7 @@ _TAG = re.compile(
 )
 _EMPHASIS = re.compile("''+")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]\w{1,30});")
+_ACCENT = re.compile("[\u0300-\u036f]")
 _BRACKETS = re.compile(r"\(([^()]*+)\)")
 _NOTE_AFTER_STOP = re.compile(rf"(?<=[^\W\d]{{3}}[.!?]|\d{{3}}[.!?]|.{{2}}[{_CLOSE})”][.!?]){HOLE}++")
 _SPACE_BEFORE_STOP = re.compile(r" (?=[,.;](?: |\Z))")
@@ -61,7 +63,7 @@ def plain_text(paragraph: str) -> LinkedText:
         shown = link[2] or link[1].strip().removeprefix(":").replace("_", " ")
         return f"{_OPEN}{len(titles) - 1}{_WORDS}{shown}{link[3] or ''}{_CLOSE}"
 
-    text = _EXTERNAL_LINK.sub(r"\1", _LINK.sub(fence, _MARK.sub("", paragraph)))
+    text = _EXTERNAL_LINK.sub(r"\1", _LINK.sub(fence, _MARK.sub("\ufffd", paragraph)))
     if "<" in text:
         text = _POWER.sub(lambda power: "²" if power[1] == "2" else "³", text)
         text = _TAG.sub("", _LINE_BREAK.sub(" ", text))
@@ -73,7 +75,7 @@ def plain_text(paragraph: str) -> LinkedText:
 
 
 def _decode(entity: re.Match[str]) -> str:
-    return " " if entity[0] == "&nbsp;" else _MARK.sub("", html.unescape(entity[0]))
+    return " " if entity[0] == "&nbsp;" else _MARK.sub("\ufffd", html.unescape(entity[0]))
 
 
 def _tidy_brackets(brackets: re.Match[str]) -> str:
@@ -94,6 +96,8 @@ def _unfence(fenced: str, titles: list[str]) -> LinkedText:
             if words:
                 span = Span(0, len(words.rstrip())).shifted(len(text) - len(words))
                 links.append(Link(span, titles[int(pieces[index + 1])]))
+    if not unicodedata.is_normalized("NFC", text):  # markup stood between a letter and its accent
+        text = _ACCENT.sub("\ufffd", text)
     return LinkedText(text.rstrip(), tuple(links))
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Protocol
 
@@ -11,6 +11,7 @@ from rored.text.sentences import split_sentences
 from rored.text.spans import Span
 
 _ASIDE = re.compile(r"\([^()]{0,200}+\)")
+_STOP = re.compile(r"[.!?][^ .!?]*+(?=( \W{0,9}+)\w)")  # to the end of its word; the group runs to the next word
 
 
 class Segmenter(Protocol):
@@ -46,9 +47,18 @@ def _spacy() -> Segmenter:
     nlp = spacy.blank("ro")
     nlp.add_pipe("sentencizer")
 
+    # spaCy decides from the word that holds the stop, so it is shown those words alone, and each only once.
+    @lru_cache(2**16)
+    def ends_sentence(word: str) -> bool:
+        return bool(nlp(f"{word} X")[-1].is_sent_start)
+
+    def starts(text: str) -> list[int]:
+        stops = _STOP.finditer(text)
+        return [stop.end(1) for stop in stops if ends_sentence(text[text.rfind(" ", 0, stop.start()) + 1 : stop.end()])]
+
     def segment(paragraphs: Sequence[str]) -> list[list[int]]:
         with nlp.memory_zone():  # or the vocabulary grows with every new word of the dump
-            return [[sentence.start_char for sentence in doc.sents] for doc in nlp.pipe(paragraphs)]
+            return list(map(starts, paragraphs))
 
     return segment
 

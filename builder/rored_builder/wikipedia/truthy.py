@@ -22,9 +22,9 @@ _ENTITY = b"<http://www.wikidata.org/entity/"
 _MAX_DIGITS = 9
 _TRIPLE = re.compile(
     rb"""%(entity)bQ(?P<subject>%(id)b)>\ <http://www\.wikidata\.org/prop/direct/P(?P<property>%(id)b)>
-           \ %(entity)bQ(?P<object>%(id)b)>\ \.
+           \ %(entity)bQ(?P<object>%(id)b)>\ \.\r?\n
        | %(entity)bP(?P<named>%(id)b)>\ <http://(?:www\.w3\.org/2000/01/rdf-schema\#(?P<label>label)|schema\.org/description)>
-           \ "(?P<text>.*)"@en\ \."""
+           \ "(?P<text>.*)"@en\ \.\r?\n"""
     % {b"entity": re.escape(_ENTITY), b"id": rb"\d{1,%d}" % _MAX_DIGITS},
     re.VERBOSE,
 )

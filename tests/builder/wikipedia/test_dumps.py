@@ -172,6 +172,7 @@ def test_truthy_gives_the_facts_between_items_and_nothing_like_them(scratch, fac
             f"{start} _:b1 .",
             f"{start} {ENTITY}L1> .",
             fact.replace("Q", "P", 1),
+            f"{fact}{fact}",
             "",
         ]
     scratch.write_bytes(igzip.compress("\n".join(lines).encode()))

@@ -23,6 +23,19 @@ def test_abbreviations_links_and_quotes_break_no_sentence(wiki, segmenter):
     ]
 
 
+def test_spacy_cuts_where_it_would_with_the_whole_text():
+    import spacy
+
+    nlp = spacy.blank("ro")
+    nlp.add_pipe("sentencizer")
+    text = (
+        "Dl. Pop a plecat la 3.30. De ce? Nu știm... „Poate!” Apoi, în S.U.A. Ana a spus etc. Da. - Nu (sau da.) Gata."
+    )
+    (starts,) = load_segmenter("spacy")([text])
+    assert sentences(text, starts) == sentences(text, [sentence.start_char for sentence in nlp(text).sents])
+    assert len(starts) >= 5
+
+
 @given(st.lists(st.sampled_from(["Ana", "are.", "(", ")", "„Da"]), min_size=1).map(" ".join), st.data())
 def test_sentences_cover_the_text_whatever_a_segmenter_says(text, data):
     starts = data.draw(st.lists(st.integers(0, len(text) - 1)))

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from rored.text.normalize import normalize
@@ -109,6 +109,8 @@ def test_unclosed_markup_takes_linear_time(piece):
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+@example("[[Iași]]\u0301")
+@example("[[1 ␂a]] &#x2403;")
 def test_any_wikitext_gives_normal_text_with_spans_inside_it(wikitext):
     for paragraph in paragraphs(wikitext):
         linked, end = plain_text(paragraph), 0
