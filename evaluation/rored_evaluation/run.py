@@ -21,10 +21,11 @@ from rored_evaluation.end_to_end import evaluate_extraction
 from rored_evaluation.predict import is_main_process, predict_rows
 from rored_evaluation.report import Mistake, classification_report, extraction_report
 from rored_evaluation.systems import Model, distinct_names, read_predictions, short_name
+from rored_hub.cards.results import METRICS_FILE, METRICS_FORMAT
 
 log = logging.getLogger(__name__)
 
-METRICS_FILE, METRICS_FORMAT, REPORT_FILE = "metrics.json", 1, "report.html"
+REPORT_FILE = "report.html"
 
 
 def evaluate(

@@ -54,8 +54,14 @@ def write_triplets(out, splits=None, source="știri"):
         for split, towns in splits.items()
     }
     manifest = {"kind": "triplets", "recipe": {}, "sources": {source: sum(map(len, tables.values()))}}
+    manifest["side_file"] = {"file": "same_story.jsonl", "rows": 0}
+
+    def write_beside(staging):
+        (staging / "same_story.jsonl").write_text("\n")
+        write_dataset_card(staging)
+
     with claim_folder(out, "triplets") as work:
-        publish(out, tables, pa.schema(dict.fromkeys(columns, pa.string())), Runner(work), manifest, write_dataset_card)
+        publish(out, tables, pa.schema(dict.fromkeys(columns, pa.string())), Runner(work), manifest, write_beside)
     return out
 
 

@@ -99,6 +99,8 @@ def test_a_models_figures_come_from_its_metrics(tmp_path):
     assert (card.data.base_model, card.data.license) == ("studio-ousia/mluke-large", "apache-2.0")
     assert card.text.index("| P20 | place of death | 10 |") < card.text.index("| P19 | place of birth | 30 |")
     assert "/home/ana" not in str(card)
+    assert "flatters" not in card.text
+    assert "sentences of 7 of these" in _model_card(tmp_path, DESCRIBED, METRICS | {"trained_on": {"examples": 7}}).text
 
 
 def test_a_model_that_was_not_scored_or_not_trained_has_no_figures(tmp_path):
@@ -115,7 +117,9 @@ def test_a_local_base_model_gives_no_path_and_no_licence(tmp_path):
     assert str(tmp_path) not in str(card)
 
 
-@pytest.mark.parametrize("metrics", [[], {"format": 1, "data": "x"}, METRICS | {"format": 2}])
+@pytest.mark.parametrize(
+    "metrics", [[], {"format": 1, "data": "x"}, METRICS | {"format": 2}, METRICS | {"systems": []}]
+)
 def test_other_metrics_are_refused_by_name(tmp_path, metrics):
     with pytest.raises(RoredError, match=r"metrics\.json"):
         _model_card(tmp_path, DESCRIBED, metrics)

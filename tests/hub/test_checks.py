@@ -89,7 +89,7 @@ def _edit(name, old, new):
         (lambda folder: (folder / "figures/overlap.png").unlink(), "names figures/overlap.png"),
         (lambda folder: (folder / "data/test.parquet").write_bytes(b"PAR1 cut"), "`load_dataset` cannot open it"),
         (_edit("manifest.json", b'"rows": 4', b'"rows": 5'), "has 4 rows; the manifest says 5"),
-        (_edit("manifest.json", b"data/test", b"../set/data/test"), "not in its folder data"),
+        (_edit("manifest.json", b"data/test", b"../set/data/test"), "not in this folder"),
         (_edit("README.md", b"license: cc", b"license: [cc"), "not a valid card"),
         (_edit("README.md", b"license: ", b"licence: "), "lacks license"),
         (_edit("README.md", b"data/train.parquet", b"data/*.parquet"), "must list exactly"),

@@ -36,6 +36,7 @@ def test_a_release_is_one_commit_and_a_tag_in_each_repository(hub, release, data
     for repo in hub.repos.values():
         assert len(repo.commits) == 2  # the Hub's own first one, and ours
         assert repo.tags == {"v1.0.0": repo.head}
+    assert "same_story.jsonl" in hub.repos[TRIPLETS].files()
     files = hub.repos[DATASET].files("v1.0.0")
     assert files["data/train.parquet"] == (dataset / "data/train.parquet").read_bytes()
     assert b'load_dataset("ana/RoRED-v1")' in files["README.md"]

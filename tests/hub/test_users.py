@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from tests.hub.folders import rows, snippet, write_dataset
 
+from rored import Extractor
 from rored.classifier import BUNDLED_MODEL
 from rored.errors import RoredError
 from rored_hub.release.wheel import PACKAGES, SPACE_FILES
@@ -22,8 +23,8 @@ from rored import Extractor
 for tag in ("v1.0.0", "v1.1.0"):
     dataset = load_dataset("ana/RoRED-v1", revision=tag)
     extractor = Extractor.from_pretrained("ana/rored-extractor", revision=tag)
-    triples = extractor.extract("Ion Creangă s-a născut la Humulești.").triples
-    print(json.dumps([{name: split.to_list() for name, split in dataset.items()}, [each.relation for each in triples]]))
+    found = extractor.extract("Ion Creangă s-a născut la Humulești.").to_dict()
+    print(json.dumps([{name: split.to_list() for name, split in dataset.items()}, extractor.threshold, found]))
 """
 
 
@@ -33,20 +34,28 @@ def _python(*arguments, cwd):
     return done.stdout
 
 
+def _gives(model):
+    extractor = Extractor.from_pretrained(model)
+    return [extractor.threshold, extractor.extract("Ion Creangă s-a născut la Humulești.").to_dict()]
+
+
 def test_each_tag_gives_what_was_released(hub, rored, release, dataset, tmp_path):
     hub.create("dataset", "ana/RoRED-v1", {"data/train-00000-of-00001.parquet": b"not ours"})
     first = rored("release", "v1.0.0", "--dataset", dataset, "--model", "bundled", "--metric", "--namespace", "ana")
     assert first.returncode == 0, first.stderr
-    silent = shutil.copytree(BUNDLED_MODEL, tmp_path / "silent")
-    described = json.loads((silent / "rored.json").read_bytes())
-    (silent / "rored.json").write_text(json.dumps(described | {"calibration": [0, 0, -9]}))
-    release("v1.1.0", "--dataset", write_dataset(tmp_path / "new", {"train": rows(range(20, 26))}), "--model", silent)
+    eager = shutil.copytree(BUNDLED_MODEL, tmp_path / "eager")
+    described = json.loads((eager / "rored.json").read_bytes())
+    (eager / "rored.json").write_text(json.dumps(described | {"threshold": 0.001}))
+    release("v1.1.0", "--dataset", write_dataset(tmp_path / "new", {"train": rows(range(20, 26))}), "--model", eager)
 
     metric = snippet(hub.repos["spaces/ana/rored_f1"].files("v1.0.0")["README.md"].decode())
     printing = metric.replace("metric.compute(", "scores = metric.compute(") + "print(scores)"
     old, new, scored = _python("-c", USER + printing, cwd=tmp_path).splitlines()
-    assert json.loads(old) == [{"train": list(rows(range(12))), "test": list(rows(range(12, 16)))}, ["P19"]]
-    assert json.loads(new) == [{"train": list(rows(range(20, 26)))}, []]
+    assert json.loads(old) == [
+        {"train": list(rows(range(12))), "test": list(rows(range(12, 16)))},
+        *_gives(BUNDLED_MODEL),
+    ]
+    assert json.loads(new) == [{"train": list(rows(range(20, 26)))}, *_gives(eager)]
     assert "'ro_wikipedia': {'examples': 1, 'accuracy': 0.0" in scored
 
 

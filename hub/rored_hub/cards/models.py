@@ -11,10 +11,9 @@ from huggingface_hub import ModelCardData
 from rored.classifier import read_model_file
 from rored.files.output import write_text
 from rored_hub.cards.markdown import CARD_FILE, render_card
-from rored_hub.cards.results import Results, read_results
+from rored_hub.cards.results import METRICS_FILE, Results, read_results
 from rored_hub.tables import Table
 
-METRICS_FILE = "metrics.json"
 TITLES = {"joint": "RoRED extractor", "luke": "LUKE-RoRED", "marker": "Marker-RoRED", "qwen": "Qwen-RoRED"}
 _LIBRARIES = {"joint": "rored", "luke": "transformers", "marker": "transformers", "qwen": "peft"}
 # Weights keep the licence of the model that they started from. For any other base, the card claims none.

@@ -14,7 +14,7 @@ from rored.example import NO_RELATION
 from rored.relations import describe
 from rored_hub.tables import Table
 
-METRICS_FORMAT = 1
+METRICS_FILE, METRICS_FORMAT = "metrics.json", 1
 _WEAKEST = 10
 _MIN_SUPPORT = 5
 
@@ -24,6 +24,8 @@ class Results:
     data: str
     end_to_end: bool
     """Scored from raw text, not on given pairs."""
+    trained_on: int | None
+    """Test examples whose sentence the model learned from."""
     headline: list[EvalResult]
     tables: list[Table]
 
@@ -33,6 +35,8 @@ def read_results(path: Path) -> Results:
         metrics = json.loads(path.read_bytes())
         if metrics["format"] > METRICS_FORMAT:
             raise RoredError(f"{path}: format {metrics['format']} needs a newer rored")
+        if "systems" in metrics:
+            raise ValueError("it compares several")
         data = Path(metrics["data"]).name  # the folders above it are the scorer's own business
         return _extraction(data, metrics["extraction"]) if "extraction" in metrics else _classification(data, metrics)
     except (ValueError, KeyError, TypeError) as error:
@@ -52,7 +56,8 @@ def _classification(data: str, metrics: Mapping[str, Any]) -> Results:
         ("accuracy", "Accuracy", metrics["accuracy"]),
     ]
     headline = _model_index("text-classification", "Relation classification", data, metrics["split"], figures)
-    return Results(data, False, headline, _filled(scores, _weakest(metrics["by_relation"], "test")))
+    trained_on = (metrics.get("trained_on") or {}).get("examples")
+    return Results(data, False, trained_on, headline, _filled(scores, _weakest(metrics["by_relation"], "test")))
 
 
 def _extraction(data: str, scored: Mapping[str, Any]) -> Results:
@@ -72,7 +77,8 @@ def _extraction(data: str, scored: Mapping[str, Any]) -> Results:
     ]
     calibration = Table("What a score means", ("Score", "Triples", "Mean score", "Share that is right"), bands)
     headline = _model_index("token-classification", "Relation extraction", data, None, figures)
-    return Results(data, True, headline, _filled(scores, calibration, _weakest(scored["by_relation"], "gold")))
+    tables = _filled(scores, calibration, _weakest(scored["by_relation"], "gold"))
+    return Results(data, True, scored.get("trained_on"), headline, tables)
 
 
 def _weakest(by_relation: Mapping[str, Any], support: str) -> Table:

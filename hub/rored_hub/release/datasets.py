@@ -32,10 +32,10 @@ def releasable_manifest(folder: Path) -> dict[str, Any]:
 def stage_dataset(source: Path, folder: Path, repo_id: str) -> None:
     """The card is the folder's own, so that what its owner added, such as a corpus's licence, is published."""
     manifest = releasable_manifest(source)
-    data = [entry["file"] for entry in manifest["splits"].values()]
+    data = [entry["file"] for entry in (*manifest["splits"].values(), manifest.get("side_file")) if entry]
     for name in data:
-        if Path(name).parent != Path("data") or not (source / name).is_file():
-            raise RoredError(f"{source}: {MANIFEST_FILE} lists {name}, which is not in its folder data")
+        if Path(name).is_absolute() or ".." in Path(name).parts or not (source / name).is_file():
+            raise RoredError(f"{source}: {MANIFEST_FILE} lists {name}, which is not in this folder")
     check_card(source, "dataset")
     _check_loads(source, manifest)
     if manifest["kind"] == "triplets":
