@@ -103,11 +103,11 @@ def _mentions(row: Mapping[str, Any], role: str, tokens: Sequence[Span]) -> tupl
     qid, mentions = (entity.get("type"), entity["indices"]) if isinstance(entity, Mapping) else entity[1:]
     if not isinstance(qid, str | None):
         raise ValueError(f"the {role}'s QID {qid!r} is not text")
-    if not mentions or not all(mention and min(mention) >= 0 and max(mention) < len(tokens) for mention in mentions):
-        raise ValueError(f"the {role} indices {mentions} are empty or outside {len(tokens)} tokens")
+    if not mentions or not all(mention and all(at in range(len(tokens)) for at in mention) for mention in mentions):
+        raise ValueError(f"the {role} indices {mentions} are not whole numbers, empty or outside {len(tokens)} tokens")
     spans = []
     for mention in mentions:
-        words = [tokens[index] for index in sorted(mention) if tokens[index].start < tokens[index].end]
+        words = [tokens[index] for index in sorted(map(int, mention)) if tokens[index].start < tokens[index].end]
         if not words:
             raise ValueError(f"the {role} is only white space")
         spans.append(Span(words[0].start, words[-1].end))

@@ -24,6 +24,7 @@ FILES = {
     "fewrel.json": json.dumps({"P19": [FEWREL]}, indent=2).encode(),
     "fewrel.json.gz": gzip.compress(json.dumps({"P19": [FEWREL]}).encode()),
     "array.json": json.dumps([RORED], indent=2).encode(),
+    "through pandas.jsonl": LINE.replace("[5]", "[5.0]").encode(),
     "lines.json": LINE.encode(),
     "windows ș.JSONL": f"\r\n{LINE.strip()}\r\n\r\n".encode("cp1250"),
     "notepad.jsonl": LINE.encode("utf-16"),
@@ -58,6 +59,7 @@ def test_a_users_relation_has_the_name_that_its_rows_give(tmp_path, names, name)
     [
         ({"tail": {"indices": [[7]]}}, "tail indices .* outside 7 tokens"),
         ({"head": {"indices": []}}, "head indices .* empty"),
+        ({"head": {"indices": [["0"]]}}, "not whole numbers"),
         ({"head": "Ana"}, ""),
         ({"relation": None}, "'relation' a name"),
         ({"tokens": [1, 2, 3, 4, 5, 6, 7]}, "wrong type"),

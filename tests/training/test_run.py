@@ -1,5 +1,6 @@
 """`rored train` as a whole: its folder, kills, and several processes."""
 
+import errno
 import json
 import os
 import subprocess
@@ -62,6 +63,19 @@ def test_the_other_families_resume_exactly_too(family, train_tiny, stop_early, t
     for name in ("stopped", "whole"):
         train_tiny(family, tmp_path / name, "loop.epochs=2")
     torch.testing.assert_close(weights(tmp_path / "stopped"), weights(tmp_path / "whole"), rtol=0, atol=0)
+
+
+def test_a_run_that_fails_as_it_saves_leaves_no_model_and_ends_the_same(train_tiny, monkeypatch, tmp_path):
+    def fill_the_disk(folder):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr("rored_training.run.write_model_card", fill_the_disk)
+        train_tiny("marker", tmp_path / "stopped", "loop.epochs=1")
+    assert not list((tmp_path / "stopped").glob("[!.]*"))
+    for name in ("stopped", "whole"):
+        train_tiny("marker", tmp_path / name, "loop.epochs=1")
+    assert sorted(contents(tmp_path / "stopped").values()) == sorted(contents(tmp_path / "whole").values())
 
 
 @pytest.mark.parametrize("finished", [False, True])

@@ -113,5 +113,7 @@ def _save(task: Task[Any], recipe: TrainRecipe, training: dict[str, Any], out: P
     for path in sorted(staging.iterdir(), key=lambda path: path.name == MODEL_FILE):
         if path.is_dir():
             shutil.rmtree(out / path.name, ignore_errors=True)
+        else:
+            shutil.copymode(staging / MODEL_FILE, path)  # safetensors makes its files readable by their owner alone
         path.replace(out / path.name)
     staging.rmdir()

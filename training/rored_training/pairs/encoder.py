@@ -48,6 +48,7 @@ class MarkedEncoder(PairModel):
                 base_model,
                 id2label=dict(enumerate(labels)),
                 label2id=numbers,
+                problem_type="single_label_classification",
                 ignore_mismatched_sizes=True,
                 dtype=torch.float32,
                 **changes,

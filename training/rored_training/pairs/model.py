@@ -17,7 +17,7 @@ from rored_training.pairs.marking import Marked
 log = logging.getLogger(__name__)
 
 _TOKENS_AT_ONCE = {"cpu": 768}  # what stays in a CPU's caches
-_TOKENS_AT_ONCE_ON_GPU = 8192
+_TOKENS_AT_ONCE_ON_GPU = 4096
 
 
 class PairModel(torch.nn.Module, ABC):
