@@ -6,7 +6,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from rored.dataset import read_rows
 from rored.example import TRANSLATED, WIKIPEDIA, Example
 from rored.files.output import claim_folder
 from rored.hashing import fraction
@@ -16,7 +15,7 @@ from rored_builder.assembly.judges import open_judge
 from rored_builder.assembly.splits import SPLITS, Splitter
 from rored_builder.assembly.stages import Sources, choose_positives, draw_negatives
 from rored_builder.candidates import read_candidates
-from rored_builder.downloads import fetch, is_url
+from rored_builder.downloads import is_url
 from rored_builder.llm.chat import open_chat
 from rored_builder.output import publish
 from rored_builder.recipe import Recipe, public_name
@@ -38,24 +37,20 @@ def build_dataset(
 ) -> dict[str, Any]:
     """Build into `out` and return the manifest. Whatever can fail quickly is tried before anything long starts."""
     recipe = recipe.for_limit(limit)
-    translated, native = only != WIKIPEDIA, only != TRANSLATED
-    _check_local_inputs(recipe, translated, native)
+    native, wikipedia = only != TRANSLATED, recipe.wikipedia
+    if native and not any(map(is_url, (wikipedia.articles, wikipedia.page_props, wikipedia.truthy))):
+        check_dumps(*wikipedia.fetch_dumps())
+    fewrel = recipe.fewrel.fetch_files() if only != WIKIPEDIA else []
+    if fewrel and recipe.translation.backend == "llm":
+        with open_chat(recipe.llm):
+            pass  # a server that is down shows now, and not after the dumps
     clean, ratio = recipe.negatives.procedure == "clean", recipe.negatives.ratio
-    with (
-        claim_folder(out, "build") as work,
-        open_judge(recipe.judge, recipe.llm, native or (clean and ratio > 0)) as judging,
-    ):
-        finder = open_finder(recipe.entities, every_type=not clean) if ratio else None
-        if translated and recipe.translation.backend == "llm":
-            with open_chat(recipe.llm):
-                pass  # a server that is down shows now, and not after the dumps
+    finder = open_finder(recipe.entities, every_type=not clean) if ratio else None
+    judged = native or (clean and ratio > 0)
+
+    with open_judge(recipe.judge, recipe.llm, judged) as judging, claim_folder(out, "build") as work:
         runner = Runner(work)
-        fewrel = recipe.fewrel.fetch_files() if translated else []
-        wikipedia = align_wikipedia(runner, *recipe.wikipedia.fetch_dumps(), recipe.wikipedia) if native else None
-        translation = (
-            translate_fewrel(runner, fewrel, recipe.translation, recipe.llm, limit, recipe.seed) if fewrel else None
-        )
-        sources = Sources(fewrel, translation, wikipedia)
+        sources = _sources(runner, recipe, fewrel, native, limit)
         tables = [choose_positives(runner, sources, recipe, judging, limit)]
         if finder:
             tables.append(draw_negatives(runner, tables[0], sources, recipe, judging, finder))
@@ -72,13 +67,14 @@ def build_dataset(
         return publish(out, _splits(examples, sources, recipe), ROWS, runner, manifest, write_dataset_card)
 
 
-def _check_local_inputs(recipe: Recipe, translated: bool, native: bool) -> None:
-    dumps = (recipe.wikipedia.articles, recipe.wikipedia.page_props, recipe.wikipedia.truthy) if native else ()
-    for source in recipe.fewrel.files if translated else ():
-        if not is_url(source):
-            next(read_rows(fetch(source)), None)
-    if dumps and not any(map(is_url, dumps)):
-        check_dumps(*recipe.wikipedia.fetch_dumps())
+def _sources(runner: Runner, recipe: Recipe, fewrel: Sequence[Path], native: bool, limit: int | None) -> Sources:
+    """The dumps come first: of all the inputs, they are the likeliest to be cut or corrupt."""
+    aligned = align_wikipedia(runner, *recipe.wikipedia.fetch_dumps(), recipe.wikipedia) if native else None
+    if not fewrel:
+        return Sources(wikipedia=aligned)
+    return Sources(
+        fewrel, translate_fewrel(runner, fewrel, recipe.translation, recipe.llm, limit, recipe.seed), aligned
+    )
 
 
 def _splits(examples: Sequence[Example], sources: Sources, recipe: Recipe) -> dict[str, Iterator[Row]]:

@@ -8,6 +8,8 @@ from typing import Any
 
 from pydantic import Field
 
+from rored.dataset import read_rows
+from rored.errors import RoredError
 from rored.recipes import Settings, check_recipe, read_recipe
 from rored_builder.assembly.settings import (
     BalanceSettings,
@@ -24,7 +26,7 @@ from rored_builder.wikipedia.stages import WikipediaSettings
 RECIPES = Path(__file__).parent / "recipes"
 _SAMPLE = "sample:"  # names a file of the sample inputs, wherever the package is installed
 _FEWREL = "https://raw.githubusercontent.com/thunlp/FewRel/278a2315d2138810a379cd8d5718914dc56e2582/data"
-_LIMIT_FOR_EACH_EXAMPLE = 200
+_LIMIT_PER_MINIMUM = 200  # a limit is spread over about 100 relations, and each needs room to lose some rows
 _OF_THE_MACHINE: Any = {
     "llm": {"url", "concurrency", "timeout", "retries"},
     "translation": {"threads"},
@@ -38,7 +40,12 @@ class FewRelSettings(Settings):
     """ALGORITHM:HEX of a download, by the name of its file."""
 
     def fetch_files(self) -> list[Path]:
-        return [fetch(source, self.checksums.get(PurePosixPath(source).name)) for source in self.files]
+        """The files, downloaded where they are URLs. A bad row costs that row, but a wrong file stops the build."""
+        paths = [fetch(source, self.checksums.get(PurePosixPath(source).name)) for source in self.files]
+        for path in paths:
+            if not any("tokens" in row for _, row in read_rows(path)):
+                raise RoredError(f"{path}: not a FewRel file: no row has 'tokens'")
+        return paths
 
 
 class Recipe(Settings):
@@ -55,11 +62,10 @@ class Recipe(Settings):
 
     def for_limit(self, limit: int | None) -> "Recipe":
         """A trial's rows are too few for the usual minimum, so it shrinks with them unless the recipe states one."""
-        minimum = self.balance.min_examples
         if limit is None or "min_examples" in self.balance.model_fields_set:
             return self
-        balance = self.balance.model_copy(update={"min_examples": min(minimum, limit // _LIMIT_FOR_EACH_EXAMPLE + 1)})
-        return self.model_copy(update={"balance": balance})
+        minimum = min(self.balance.min_examples, limit // _LIMIT_PER_MINIMUM + 1)
+        return self.model_copy(update={"balance": self.balance.model_copy(update={"min_examples": minimum})})
 
     def published(self) -> dict[str, Any]:
         """The settings for a manifest, less what tells of this machine."""

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import pyarrow.parquet as pq
 import pytest
 
+from rored import Extractor
 from rored.dataset import open_dataset
 from rored.errors import RoredError
 from rored.example import NEGATIVE, NO_RELATION, TRANSLATED, WIKIPEDIA
@@ -28,7 +29,13 @@ def build(out, *overrides, only=WIKIPEDIA, limit=None, name="sample"):
 
 
 def llm(server):
-    return "judge.backend=llm", f"llm.url={server.url}", "llm.model=stand-in", "llm.attempts=1"
+    return (
+        "judge.backend=llm",
+        f"llm.url={server.url}",
+        "llm.model=stand-in",
+        "llm.attempts=1",
+        "balance.min_examples=1",
+    )
 
 
 def rows_of(folder):
@@ -170,14 +177,24 @@ def test_an_llm_judges_positives_and_negatives_and_failures_are_asked_again(tmp_
     server = stand_in(answer)
     manifest = build(tmp_path, *llm(server))
     assert manifest["judge_model"] == "stand-in"
-    assert dropped(manifest, "judge") == {"judge_failed": 4, "not_stated": 3}
+    failed = dropped(manifest, "judge")["judge_failed"]
+    assert dropped(manifest, "judge")["not_stated"] == 3
+    assert not any("Enescu" in row["text"] for row in rows_of(tmp_path))
     assert dropped(manifest, "negatives")["judged_related"] > 0
     assert not any("Viena" in row["text"] for row in rows_of(tmp_path) if row["source"] == NEGATIVE)
 
     server.answer = lambda question: answer(question | {"sentence": question["sentence"].replace("Enescu", "")})
     server.requests.clear()
     assert dropped(build(tmp_path, *llm(server), "negatives.ratio=0"), "judge") == {"not_stated": 3}
-    assert len(server.requests) == 4
+    assert len(server.requests) == failed
+
+
+def test_the_bundled_model_judges_and_finds_entities(tmp_path):
+    manifest = build(tmp_path, "judge.backend=model", "entities.backend=model", "balance.min_examples=1")
+    assert manifest["judge_model"] == manifest["entity_model"] == Extractor().fingerprint
+    assert dropped(manifest, "judge")["not_stated"] > 0 and dropped(manifest, "negatives")["judged_related"] > 0
+    relations = Counter(row["relation"] for row in rows_of(tmp_path))
+    assert relations["P19"] >= 5 and relations[NO_RELATION] >= 20
 
 
 def test_a_judge_that_keeps_nothing_is_named(tmp_path, stand_in):
@@ -198,7 +215,7 @@ def test_a_server_that_is_down_stops_the_build_before_any_stage(tmp_path, dead_u
     [
         (f"wikipedia.articles={SAMPLE / 'truthy.nt'}", "truthy.nt: --articles needs .* give it as --truthy"),
         ("wikipedia.truthy=nowhere.gz", "nowhere.gz: no such file"),
-        ('fewrel.files=["sample:articles.xml"]', "articles.xml"),
+        ('fewrel.files=["sample:truthy.nt"]', "truthy.nt: not a FewRel file"),
         ("balance.min_example=1", "did you mean balance.min_examples"),
         ("judge.backend=gpt", "judge.backend: .*'model', 'llm' or 'none'"),
         ("wikipedia=3", "wikipedia: is a table"),

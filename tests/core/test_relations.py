@@ -32,7 +32,7 @@ def test_an_unknown_relation_is_its_own_label():
 
 
 def test_the_inventory_covers_fewrel_and_the_native_labels(shared):
-    wanted = {key for name in ("train", "val") for key in json.load(gzip.open(shared / f"fewrel/{name}_wiki.json.gz"))}
+    wanted = {key for path in shared.glob("fewrel/*.json.gz") for key in json.loads(gzip.decompress(path.read_bytes()))}
     with (shared / "native/relations.tsv").open(encoding="utf-8") as file:
         wanted |= {row[0] for row in csv.reader(file, delimiter="\t") if row[0][1:].isdigit()}
     assert len(wanted) > 80
