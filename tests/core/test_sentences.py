@@ -1,0 +1,32 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rored.text.sentences import split_sentences
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Prof. I. Roman (n. 1901) a murit în jud. Neamț.", "Era român.", "Avea 90 de ani."],
+        ["A plecat în S.U.A.", "În 1990 s-a întors."],
+        ["„Unde mergi?” a întrebat el.", "— Acasă!", "A tăcut…"],
+        ["Orașul are 3.500 de locuitori.[2]", "Se află pe șos. Kiseleff."],
+        ["1. Primul punct.", "A venit în 1990.", "Apoi a plecat."],
+        ["Un titlu\n", "Textul începe aici și\r\ncontinuă pe rândul următor, la\nCluj."],
+    ],
+)
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_sentences(sentences, form):
+    sentences = [unicodedata.normalize(form, sentence) for sentence in sentences]
+    text = " ".join(sentences)
+    assert [span.of(text) for span in split_sentences(text)] == [sentence.strip() for sentence in sentences]
+
+
+@given(st.text(alphabet="aA1.?… \n\r„”(-\u0326\u2028"))
+def test_no_character_is_lost(text):
+    spans = split_sentences(text)
+    assert "".join("".join(span.of(text).split()) for span in spans) == "".join(text.split())
+    assert all(span.of(text) == span.of(text).strip() != "" for span in spans)

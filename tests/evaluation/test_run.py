@@ -1,0 +1,139 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rored import Example, RoredError
+from rored.text.spans import Span
+from rored_evaluation.predict import predict_rows
+from rored_evaluation.run import evaluate
+
+PLAIN = Path(__file__).parents[1] / "core" / "data" / "plain_sentences.jsonl"
+EXAMPLES = [
+    Example("Ion Creangă s-a născut la Humulești.", Span(0, 11), Span(26, 35), "P19", id="a"),
+    Example("Orașul Dej se află în județul Cluj.", Span(30, 34), Span(7, 10), "P150", id="b"),
+    Example("Ana și Ion au scris <script>alert(1)</script>.", Span(0, 3), Span(7, 10), id="c"),
+]
+
+
+def write_rows(path, examples):
+    path.write_text("".join(json.dumps(each.to_row([])) + "\n" for each in examples))
+    return str(path)
+
+
+@pytest.fixture
+def data(tmp_path):
+    return write_rows(tmp_path / "test.jsonl", EXAMPLES)
+
+
+def score_file(tmp_path, data, name, content):
+    (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return evaluate([], [tmp_path / name], data, tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("labels.txt", "P19\nP150\nP26\n"),
+        ("labels.csv", "Prediction\r\np19\r\n\r\nP150\r\nP26\r\n".encode("utf-16")),
+        ("names.txt", "place_of_birth\ncontains administrative territorial entity\nSpouse"),
+        ("shuffled.csv", "My run\n\nID;Label\nc;P26\na;P19\nb;P150\n".encode("utf-8-sig")),
+        ("rows.jsonl", '{"id":"b","relation":"P150"}\n{"id":"a","relation":"P19"}\n{"id":"c","relation":"P26"}\n'),
+    ],
+)
+def test_predictions_as_people_save_them(tmp_path, data, name, content):
+    assert score_file(tmp_path, data, name, content)["accuracy"] == pytest.approx(2 / 3)
+    written = [json.loads(line) for line in (tmp_path / "out" / "predictions.jsonl").read_text().splitlines()]
+    assert [(row["id"], row["relation"]) for row in written] == [("a", "P19"), ("b", "P150"), ("c", "P26")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("P19\nP150\n", "has 2 predictions, and the data 3 rows"),
+        ("P19\nborn\nP26\n", r"p\.csv:2: unknown label 'born'"),
+        ("id,label\na,P19\nb,P19\nz,P19\n", r"p\.csv:4: the id 'z' is not in the data"),
+        ("id,label\na,P19\na,P19\nc,P19\n", "the id 'a' is repeated"),
+        ("id,label\na,P19\nb,P19\n", "1 rows have no prediction; the first is 'c'"),
+        ("id,guess\na,P19\n", "no column named prediction"),
+    ],
+)
+def test_predictions_that_do_not_line_up_leave_nothing(tmp_path, data, content, message):
+    with pytest.raises(RoredError, match=message):
+        score_file(tmp_path, data, "p.csv", content)
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_report_stands_alone_and_keeps_text_as_text(tmp_path, data):
+    score_file(tmp_path, data, "p.txt", "P19\nP131\nP26\n")
+    page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+    assert '<mark class="head">Ana</mark>' in page and "&lt;script&gt;" in page and "<script" not in page
+    assert "<svg" in page and not re.search(r'(src|href)="(?!#|data:)', page)
+    assert str(tmp_path) not in page + (tmp_path / "out" / "metrics.json").read_text(encoding="utf-8")
+
+
+def test_another_run_is_not_overwritten(tmp_path, data):
+    first = score_file(tmp_path, data, "p.txt", "P19\nP150\nP26\n")
+    assert score_file(tmp_path, data, "p.txt", "P19\nP150\nP26\n") == first
+    with pytest.raises(RoredError, match="holds the results of other systems"):
+        score_file(tmp_path, data, "p.txt", "P19\nP19\nP19\n")
+    assert json.loads((tmp_path / "out" / "metrics.json").read_bytes())["accuracy"] == first["accuracy"]
+
+
+def test_the_bundled_model_is_scored_with_inverses_folded(rored, tmp_path, data):
+    done = rored("evaluate", "bundled", "--data", data, "--out", tmp_path / "out")
+    assert done.returncode == 0 and "Macro-F1" in done.stdout
+    metrics = json.loads((tmp_path / "out" / "metrics.json").read_bytes())
+    assert set(metrics["by_relation"]) == {"P19", "P131", "no_relation"} and metrics["positive"]["accuracy"] == 1
+
+
+def test_labels_that_the_model_lacks(tmp_path):
+    data = write_rows(tmp_path / "own.jsonl", [EXAMPLES[0], Example("Ana și Ion", Span(0, 3), Span(7, 10), "friend")])
+    with pytest.raises(RoredError, match="does not know 1 of the data's labels: friend"):
+        evaluate(["bundled"], [], data, tmp_path / "out")
+    assert evaluate(["bundled"], [], data, tmp_path / "out", allow_unknown_labels=True)["accuracy"] == 0.5
+
+
+def test_a_folder_of_another_kind_and_an_empty_split(tmp_path, data):
+    with pytest.raises(RoredError, match="not a model folder"):
+        evaluate([str(tmp_path)], [], data, tmp_path / "out")
+    with pytest.raises(RoredError, match="'validation' is missing or empty"):
+        evaluate(["bundled"], [], str(tmp_path), tmp_path / "out", split="validation")
+
+
+def test_a_stopped_run_repeats_no_finished_part(tmp_path):
+    class Classifier:
+        labels, asked = ("no_relation", "P19"), 0
+
+        def predict(self, examples):
+            self.asked += len(examples)
+            if self.asked == 1024:
+                raise KeyboardInterrupt
+            return np.tile([0.25, 0.75], (len(examples), 1))
+
+    classifier = Classifier()
+    with pytest.raises(KeyboardInterrupt):
+        predict_rows(classifier, EXAMPLES * 400, tmp_path)
+    assert len(predict_rows(classifier, EXAMPLES * 400, tmp_path)) == 1200
+    assert classifier.asked == 1024 + 1200 - 512
+
+
+def test_end_to_end_agrees_with_the_independent_scorer(tmp_path, shared):
+    gold = shared / "native" / "dev.jsonl"
+    figures = evaluate(["bundled"], [], str(gold), tmp_path)["extraction"]
+    command = [sys.executable, shared.parent / "tools" / "score-triples", gold, tmp_path / "predictions.jsonl"]
+    printed, empty = subprocess.check_output(command, text=True), figures["without_relation"]
+    assert f"F1 {figures['f1']:.3f}  precision {figures['precision']:.3f}  recall {figures['recall']:.3f}" in printed
+    assert printed.strip().endswith(f"{empty['given_one']}/{empty['texts']}") and figures["trained_on"] == 0
+
+
+def test_end_to_end_on_labelled_text(tmp_path):
+    figures = evaluate(["bundled"], [], str(PLAIN), tmp_path)["extraction"]
+    assert (figures["texts"], figures["gold"], figures["without_relation"]["texts"]) == (60, 38, 25)
+    assert figures["f1"] > 0.85 and figures["trained_on"] == 0
+    assert figures["calibration"][-1]["right"] > 0.9
+    assert "Calibration" in (tmp_path / "report.html").read_text(encoding="utf-8")
