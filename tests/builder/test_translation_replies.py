@@ -85,8 +85,8 @@ def test_metadata_is_matched_to_the_text(head, tail, expected):
     assert outcome(read_metadata_reply, OLT, reply) == expected
 
 
-def test_a_model_that_repeats_its_example_has_not_translated(stand_in):
-    server = stand_in(lambda _: completion(server.requests[0]["messages"][2]["content"]))
+def test_a_model_that_fills_in_its_example_has_not_translated(stand_in):
+    server = stand_in(lambda _: completion(server.requests[0]["messages"][2]["content"].replace("Helen", "Ana")))
     source = english("<head>Ana Aslan</head> died in <tail>Bucharest</tail> in the spring of 1988, aged 91.")
     with open_chat(server.settings) as chat:
         assert [each.reason for each in translate_with_llm(chat, [source], "marker")] == ["copied_example"]

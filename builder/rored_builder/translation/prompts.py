@@ -64,7 +64,7 @@ def _metadata_prompt(source: Example) -> Prompt:
 
 
 def read_marker_reply(source: Example, reply: str) -> Example:
-    return _unless_copied(read_marked(source, _Marked.read(reply).text))
+    return _translation(source, _Marked.read(reply).text)
 
 
 def read_metadata_reply(source: Example, reply: str) -> Example:
@@ -76,7 +76,7 @@ def read_metadata_reply(source: Example, reply: str) -> Example:
     if not pairs:
         raise Rejected("entity_not_in_text")
     head, tail = min(pairs, key=lambda pair: abs(pair[0].start - pair[1].start))
-    return _unless_copied(read_marked(source, replace(source, text=text, head=head, tail=tail).marked()))
+    return _translation(source, replace(source, text=text, head=head, tail=tail).marked())
 
 
 def _find(name: str, text: str) -> list[Span]:
@@ -88,8 +88,8 @@ def _find(name: str, text: str) -> list[Span]:
     return []
 
 
-def _unless_copied(translation: Example) -> Example:
-    """A weak model repeats the example that it was shown, which is valid Romanian with valid markers."""
-    if "Helen Marsh" in translation.text and "brutărie" in translation.text:
+def _translation(source: Example, marked: str) -> Example:
+    """A weak model fills the names into the example that it was shown, which passes every other check."""
+    if "brutărie" in marked and "bake" not in source.text.lower():
         raise Rejected("copied_example")
-    return translation
+    return read_marked(source, marked)
