@@ -34,13 +34,15 @@ def serve(
 ) -> gr.Blocks:
     """Returns once the server answers. Gradio's default host is 127.0.0.1, and the Hub sets its own by a variable."""
     page = build(Service.open(model), open_dataset(dataset) if dataset else None)
+    theme = gr.themes.Default(primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"])
+    theme.set(body_text_color_subdued="*neutral_500")
     page.launch(
         server_name=host,
         server_port=port,
         share=False,
         prevent_thread_lock=True,
         quiet=True,
-        theme=gr.themes.Default(primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]),
+        theme=theme,
         css=stylesheet() + files("rored_space").joinpath("templates/page.css").read_text(encoding="utf-8"),
         footer_links=["api"],
         run_history=False,

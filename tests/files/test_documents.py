@@ -144,6 +144,11 @@ def test_records_find_their_header_with_no_column_named(tmp_path):
     assert [record.fields for record in read_records(path)] == [{"a": "1,5", "b": "x"}, {"a": "2", "b": "y"}]
 
 
+def test_a_value_that_reads_text_is_no_header(tmp_path):
+    documents, [fault] = read(saved(tmp_path, "a.csv", "tip,corp\nfoto,Unu\ntext,Doi\ntext,Trei\n"))
+    assert not documents and "found: tip, corp" in fault
+
+
 @pytest.mark.parametrize("option", [{"text_column": "corp"}, {"id_column": "corp"}, {"keep": ["corp"]}])
 def test_a_missing_column_is_one_message_that_lists_the_others(tmp_path, option):
     documents, [fault] = read(saved(tmp_path, "a.csv", table()), **option)

@@ -3,7 +3,7 @@
 import csv
 from collections import Counter, deque
 from collections.abc import Collection, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from rored.files.json_rows import DAMAGED, Row
@@ -54,8 +54,16 @@ def named_header(sample: list[str], expected: Collection[str]) -> Header | None:
     for number, line in enumerate(sample, 1):
         options = [header for header in _as_headers(number, line) if keys & set(map(column_key, header.names))]
         if options:
-            return max(options, key=lambda header: len(header.names))
+            header = max(options, key=lambda header: len(header.names))
+            above = takewhile(str.strip, reversed(sample[: number - 1]))
+            # Under another header, the expected word is a value, as "text" may be in a column of types.
+            return None if any(_could_head(line, header) for line in above) else header
     return None
+
+
+def _could_head(line: str, row: Header) -> bool:
+    names = _as_header(0, line, row.separator).names
+    return len(names) == len(row.names) > 1 and all(name[:1].isalpha() for name in names)
 
 
 def _widest_header(sample: list[str]) -> Header | None:

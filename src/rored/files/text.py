@@ -34,7 +34,7 @@ def read_text(path: Path) -> str:
 
 
 def read_blocks(path: Path, on_read: OnRead | None = None) -> Iterator[str]:
-    """Bytes outside the encoding stay as lone surrogates, for `is_damaged`, so that they cost one record and no more."""
+    """Bytes outside the encoding stay as lone surrogates, for `is_damaged`, so that they cost only one record."""
     decoder = None
     try:
         for number, data in enumerate(_read_bytes(path, on_read)):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, count
+from itertools import accumulate, count, zip_longest
 
 from rored.formats.graph import Fact, Node
 
@@ -24,7 +24,8 @@ class Box:
 class Arrow:
     fact: Fact
     label: Box
-    path: str
+    to_tip: str
+    from_tip: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,29 +46,28 @@ class _Branch:
 
 
 def draw(facts: Sequence[Fact], label: Callable[[str], str]) -> list[Drawing]:
-    touching: defaultdict[Node, list[Fact]] = defaultdict(list)
+    touching: dict[Node, dict[Node, list[Fact]]] = defaultdict(lambda: defaultdict(list))
     for fact in facts:
-        touching[fact.head].append(fact)
-        touching[fact.tail].append(fact)
+        touching[fact.head][fact.tail].append(fact)
+        touching[fact.tail][fact.head].append(fact)
     drawings = []
     while touching:
-        root = max(touching, key=lambda node: sum(1 + (fact.head == node) for fact in touching[node]))
+        root = max(touching, key=lambda node: sum(1 + (facts[0].head == node) for facts in touching[node].values()))
         drawings.append(_place(_grow(root, touching), label))
     return drawings
 
 
-def _grow(root: Node, touching: dict[Node, list[Fact]]) -> list[_Branch]:
+def _grow(root: Node, touching: dict[Node, dict[Node, list[Fact]]]) -> list[_Branch]:
     """Breadth first. Takes the names that it reaches out of `touching`."""
     branches, reached = [_Branch(root, 0)], {root}
     for branch in branches:
-        for fact in touching.pop(branch.node):
-            other = fact.tail if fact.head == branch.node else fact.head
+        for other, facts in touching.pop(branch.node).items():
             if other not in reached:
                 reached.add(other)
                 branches.append(_Branch(other, branch.depth + 1))
-                branch.facts.append((fact, branches[-1]))
+                branch.facts += zip_longest(facts, branches[-1:])
             elif other in touching:
-                branch.facts.append((fact, None))
+                branch.facts += ((fact, None) for fact in facts)
     return branches
 
 
@@ -94,19 +94,20 @@ def _place(branches: list[_Branch], label: Callable[[str], str]) -> Drawing:
         return y
 
     place(branches[0])
-    arrows = [Arrow(fact, box, _path(boxes[fact.head], box, boxes[fact.tail])) for fact, box in labels]
-    return Drawing(lefts[-1] - _GAP + _MARGIN, next(rows) - _ROW // 2, list(boxes.values()), arrows)
+    arrows = [_arrow(fact, boxes[fact.head], box, boxes[fact.tail]) for fact, box in labels]
+    return Drawing(lefts[-1] - _GAP + 2 * _MARGIN, next(rows) - _ROW // 2, list(boxes.values()), arrows)
 
 
-def _path(head: Box, label: Box, tail: Box) -> str:
-    """From the head, along the underside of the label, to the tail."""
+def _arrow(fact: Fact, head: Box, label: Box, tail: Box) -> Arrow:
+    """The tip sits at the label: at a name where many lines meet, it would not say whose it is."""
     left, right = label.x, label.x + label.width
     start, enter, leave = (head.x + head.width, left, right) if head.x < left else (head.x, right, left)
     end = tail.x + tail.width if tail.x < left else tail.x
-    if head.x == tail.x:
-        leave = left  # both names are on its left: turn back under the label
-    along = f"H{right:.0f} H{leave:.0f}" if head.x == tail.x else f"H{leave:.0f}"
-    return f"M{start:.0f} {head.y:.0f} {_curve(start, head.y, enter, label.y)} {along} {_curve(leave, label.y, end, tail.y)}"
+    to_tip = f"M{start:.0f} {head.y:.0f} {_curve(start, head.y, enter, label.y)} H{leave:.0f}"
+    onward = _curve(leave, label.y, end, tail.y)
+    if head.x == tail.x:  # both names are on the label's left, so the line turns back under it
+        onward = f"a4 4 0 0 1 0 8 H{left:.0f} {_curve(left, label.y + 8, end, tail.y)}"
+    return Arrow(fact, label, to_tip, f"M{leave:.0f} {label.y:.0f} {onward}")
 
 
 def _curve(x: float, y: float, to_x: float, to_y: float) -> str:
@@ -123,4 +124,4 @@ def _name_width(node: Node) -> float:
 
 
 def _label_width(text: str) -> float:
-    return _LABEL_LETTER * len(_short(text))
+    return 16 + _LABEL_LETTER * len(_short(text))
