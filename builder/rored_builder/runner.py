@@ -55,8 +55,9 @@ class Table:
             yield from file.iter_batches(_BATCH_ROWS, columns=columns)
 
     def whole(self, columns: Sequence[str] | None = None) -> pa.RecordBatch:
-        """All rows at once, of a table that has some."""
-        return pa.concat_batches(list(self.batches(columns)))
+        """All rows at once."""
+        table = pq.read_table(self.path, columns=columns, partitioning=None)
+        return pa.record_batch([column.combine_chunks() for column in table.columns], schema=table.schema)
 
     def rows(self, columns: Sequence[str] | None = None) -> Iterator[Row]:
         for batch in self.batches(columns):

@@ -13,7 +13,7 @@ from rored.errors import RoredError
 from rored.files.output import claim_folder
 from rored_builder.output import publish
 from rored_builder.recipe import public_name
-from rored_builder.retrieval.corpus import Corpus, find_corpus, prepare_corpus
+from rored_builder.retrieval.corpus import Corpus, prepare_corpus
 from rored_builder.retrieval.index import Index
 from rored_builder.retrieval.mining import MINED, Mined, Models, all_chosen, mine, overlap, pair_keys
 from rored_builder.retrieval.queries import check_queries, read_queries
@@ -34,7 +34,7 @@ def build_triplets(recipe: Recipe, corpus_name: str, out: Path, queries: Path | 
     """Build into `out` and return the manifest. Without `queries`, a language model writes them."""
     if queries:
         _check_queries_file(queries)
-    if out.resolve().is_relative_to(find_corpus(corpus_name).resolve()):
+    if out.resolve().is_relative_to(Path(corpus_name).resolve()):
         raise RoredError(f"{out}: lies inside the corpus, so a rerun would read it as documents; choose another --out")
     models = Models.find(recipe)
     with claim_folder(out, "triplets") as work:

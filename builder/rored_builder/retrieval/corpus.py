@@ -22,7 +22,7 @@ from rored_builder.retrieval.reprints import reprint_groups
 from rored_builder.retrieval.words import Array, Words, split_words
 from rored_builder.runner import Drop, Row, Runner, Table
 
-SOURCE_COLUMNS = ("source", "sursă", "outlet")
+_SOURCE_COLUMNS = ("source", "sursă", "outlet")
 _TYPE_COLUMNS = ("type", "document_type", "doc_type", "tip")
 _HUB_FILES = ("*.parquet", "*.jsonl", "*.jsonl.gz", "*.csv", "*.csv.gz", "*.tsv", "*.txt", "*.json.gz")
 _NEARLY_WHOLE = 0.8
@@ -69,21 +69,18 @@ class Corpus:
 
 def prepare_corpus(runner: Runner, name: str, settings: CorpusSettings) -> Corpus:
     """`name` is a file, a folder or a Hub id."""
-    path = find_corpus(name)
-    label = (
-        name if path != Path(name) else path.resolve().name.partition(".")[0] if path.is_file() else path.resolve().name
-    )
+    path, files, label = find_corpus(name)
     # A folder may hold a million texts, which are too many to hash and list one by one.
     stamps = [
-        (file, file.stat().st_size, file.stat().st_ctime_ns, file.stat().st_mtime_ns) for file in list_files([path])
+        (file, status.st_size, status.st_ctime_ns, status.st_mtime_ns) for file in files if (status := file.stat())
     ]
     columns = settings.model_dump(exclude={"boilerplate_repeats", "reprint_overlap"})
     read = runner.run(
         "documents",
         _DOCUMENTS,
-        lambda: _read(path, label, settings),
+        lambda: _read(path, files, label, settings),
         inputs=[path] if path.is_file() else [],
-        settings=[label, columns, path.is_dir() and digest(stamps)],
+        settings=[label, columns, not path.is_file() and digest(stamps)],
     )
     repeats, overlap = settings.boilerplate_repeats, settings.reprint_overlap
     documents = Documents(
@@ -95,21 +92,23 @@ def prepare_corpus(runner: Runner, name: str, settings: CorpusSettings) -> Corpu
     return Corpus(documents, stories)
 
 
-def find_corpus(name: str) -> Path:
+def find_corpus(name: str) -> tuple[Path, list[Path], str]:
+    """Its file or folder, the files to read, and the source of documents that name none."""
     path = Path(name)
-    if path.is_file():
-        return path
-    if not path.exists() and layout_of(path):
+    if path.exists():
+        return path, list_files([path]), path.name.partition(".")[0] if path.is_file() else path.resolve().name
+    if layout_of(path):
         raise RoredError(f"{name}: no such file")
-    return local_folder(name, "dataset", _HUB_FILES)
+    folder = local_folder(name, "dataset", _HUB_FILES)
+    return folder, [file for file in list_files([folder]) if any(map(file.match, _HUB_FILES))], name
 
 
-def _read(path: Path, label: str, settings: CorpusSettings) -> Iterator[Row | Drop]:
-    sources = [settings.source_column] if settings.source_column else SOURCE_COLUMNS
+def _read(path: Path, files: Sequence[Path], label: str, settings: CorpusSettings) -> Iterator[Row | Drop]:
+    sources = [settings.source_column] if settings.source_column else _SOURCE_COLUMNS
     types = [settings.type_column] if settings.type_column else _TYPE_COLUMNS
     unseen = {key: name for key in ("source_column", "type_column") if (name := getattr(settings, key))}
     rows: dict[str, Row] = {}
-    documents = read_documents([path], settings.text_column, settings.id_column, optional=[*sources, *types])
+    documents = read_documents(files, settings.text_column, settings.id_column, optional=[*sources, *types])
     for document in track(documents, "Reading documents"):
         unseen = {key: name for key, name in unseen.items() if document.fields[name] is None}
         id_, subfolder = _id_and_subfolder(document, path)

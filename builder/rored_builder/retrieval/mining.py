@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rored.errors import RoredError
 from rored.hashing import digest
 from rored_builder.retrieval import bm25
 from rored_builder.retrieval.index import Index
@@ -68,6 +69,7 @@ def mine(runner: Runner, index: Index, recipe: Recipe, models: Models, always_bm
                 index.stem,
                 judge and [judge.stamp, judge.threshold],
             ],
+            may_be_empty=True,
         )
     negatives = runner.run(
         "negatives",
@@ -75,7 +77,13 @@ def mine(runner: Runner, index: Index, recipe: Recipe, models: Models, always_bm
         lambda: _unite(index, chosen, recipe.negatives.near_copy),
         inputs=[*index.tables, *chosen.values()],
         settings=[recipe.miners, recipe.negatives.near_copy, index.stem],
+        may_be_empty=True,
     )
+    if not negatives.kept:
+        raise RoredError(
+            "no candidate passed the filters, so there are no triplets. Add documents that resemble each other, or"
+            " widen the filters, as with --set bm25.min_ratio=0.1"
+        )
     return Mined(rankings, chosen, negatives)
 
 

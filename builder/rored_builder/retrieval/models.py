@@ -1,6 +1,7 @@
 """Opens the neural models of retrieval: safetensors only, and no code from a repository."""
 
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -61,6 +62,10 @@ def _has_projection(folder: Path) -> bool:
 def _loading(folder: Path) -> Iterator[None]:
     try:
         with needs_extra("build"):
+            from transformers.utils.logging import disable_progress_bar
+
+            disable_progress_bar()
+            logging.getLogger("sentence_transformers.base.model").setLevel(logging.ERROR)  # it warns as it converts
             yield
     except (OSError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
