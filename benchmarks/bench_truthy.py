@@ -49,7 +49,7 @@ else:
     with TemporaryDirectory() as folder:
         compare("generated", generated_items(2_000), ROMANIAN, Path(folder, "truthy.nt.gz"))
         if (real := SHARED / "wiki" / "real" / "truthy-head-10000.nt.gz").exists():
-            items = ROMANIAN | set(range(1, 1_000))  # the dump opens with well-known items
+            items = ROMANIAN | {26}  # one of the sample's ten items
             compare("real triples", gzip.decompress(real.read_bytes()), items, Path(folder, "truthy.nt.gz"))
         else:
             print("truthy scan, real triples: skipped, as they are not here")

@@ -10,7 +10,8 @@ from lzma import LZMADecompressor, LZMAError
 from pathlib import Path
 from typing import IO
 
-from isal import igzip, isal_zlib
+from isal import igzip
+from isal.igzip_lib import IsalError
 
 from rored.errors import RoredError
 from rored.progress import task
@@ -35,45 +36,47 @@ def read_start(path: Path) -> bytes:
 
 
 def read_blocks(path: Path, ending: bytes, record: str) -> Iterator[bytes]:
-    """Blocks that end in `ending`, and then, always, what follows the last one. `record` names what it ends."""
-    rest, position = b"", 0
-    for piece in _read_ahead(path):
-        position += len(piece)
-        if (last := piece.rfind(ending)) >= 0:
-            cut = last + len(ending)
-            yield rest + memoryview(piece)[:cut]
-            rest = piece[cut:]
-        elif len(rest := rest + piece) > MAX_RECORD:
-            raise RoredError(f"{path}: the {record} at byte {position - len(rest):,} is over {MAX_RECORD >> 20} MiB")
-    whole, found, rest = rest.rpartition(ending)  # an ending may have come in two pieces
-    if found:
-        yield whole + found
-    yield rest
+    """Blocks that end in `ending`, and then, always, what follows the last one. `record` names what it ends.
+
+    A thread unpacks the next blocks while the caller works on this one.
+    """
+    with (
+        closing(_blocks(path, ending, record)) as blocks,
+        task(f"Reading {path.name} (MB)", path.stat().st_size / 1e6) as advance,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        reads, done = deque(thread.submit(next, blocks, None) for _ in range(_AHEAD)), 0
+        while read := reads.popleft().result():
+            reads.append(thread.submit(next, blocks, None))
+            block, packed = read
+            advance((packed - done) / 1e6)
+            done = packed
+            yield block
 
 
 def cut_short(path: Path, where: str) -> RoredError:
     return RoredError(f"{path}: the file is cut short: it ends {where}. Download it again")
 
 
-def _read_ahead(path: Path) -> Iterator[bytes]:
-    """A thread unpacks the next pieces while the caller works on this one."""
-    with (
-        closing(_pieces(path, _BLOCK)) as pieces,
-        task(f"Reading {path.name} (MB)", path.stat().st_size / 1e6) as advance,
-        ThreadPoolExecutor(1) as thread,
-    ):
-        reads, done, total = deque(thread.submit(next, pieces, None) for _ in range(_AHEAD)), 0, 0
-        while read := reads.popleft().result():
-            reads.append(thread.submit(next, pieces, None))
-            piece, packed = read
-            advance((packed - done) / 1e6)
-            done, total = packed, total + len(piece)
-            if total > max(_RATIO_COUNTS_FROM, MAX_RATIO * packed):
-                raise RoredError(f"{path}: unpacks to over {MAX_RATIO} times its size, which no real dump does")
-            yield piece
+def _blocks(path: Path, ending: bytes, record: str) -> Generator[tuple[bytes, int], None, None]:
+    rest, total, packed = b"", 0, 0
+    for piece, packed in _pieces(path, _BLOCK):
+        total += len(piece)
+        if total > max(_RATIO_COUNTS_FROM, MAX_RATIO * packed):
+            raise RoredError(f"{path}: unpacks to over {MAX_RATIO} times its size, which no real dump does")
+        if (last := piece.rfind(ending)) >= 0:
+            cut = last + len(ending)
+            yield rest + memoryview(piece)[:cut], packed
+            rest = piece[cut:]
+        elif len(rest := rest + piece) > MAX_RECORD:
+            raise RoredError(f"{path}: the {record} at byte {total - len(rest):,} is over {MAX_RECORD >> 20} MiB")
+    whole, found, rest = rest.rpartition(ending)  # an ending may have come in two pieces
+    if found:
+        yield whole + found, packed
+    yield rest, packed
 
 
-def _pieces(path: Path, size: int) -> Generator[tuple[bytes, int], None, None]:
+def _pieces(path: Path, size: int) -> Iterator[tuple[bytes, int]]:
     """The content, each piece with the number of bytes read from the file so far."""
     try:
         with path.open("rb") as file:
@@ -87,7 +90,7 @@ def _pieces(path: Path, size: int) -> Generator[tuple[bytes, int], None, None]:
                 yield piece if number else piece.removeprefix(BOM_UTF8), file.tell()
     except EOFError:
         raise cut_short(path, "inside its compressed data") from None
-    except (OSError, LZMAError, isal_zlib.error) as error:
+    except (OSError, LZMAError, IsalError) as error:  # type: ignore[misc]  # isal's stub makes it an instance
         cause = getattr(error, "strerror", None) or f"the compressed data is corrupt ({error}). Download it again"
         raise RoredError(f"{path}: {cause}") from None
 

@@ -12,7 +12,9 @@ _BOLD_OPENING = re.compile(r"[^.'\[]{0,40}(?:'')?'''([^'\[\]|<>]{2,100})'''")
 _STEM = re.compile(r"\w{2,5}")
 _QUALIFIER = re.compile(r" \(.*|, .*")
 _GENERIC = re.compile(r"(?:Comuna|Județul|Regiunea|Provincia|Raionul|Districtul|Râul|Lacul|Insula|Orașul) ")
-_NAME_BEFORE = re.compile(r"(?:[^\s.!?] [A-ZĂÂÎȘȚ][\w.]*+ |\w-?)\Z")
+_NAME_BEFORE = re.compile(
+    r"(?:[^\s.!?] [A-ZĂÂÎȘȚ](?:\w*+|\w?\.(?:\w\.)*) |\w-?)\Z"
+)  # a longer word's stop ends a sentence
 _NAME_AFTER = re.compile(r"[ -][A-ZĂÂÎȘȚ]|-?\w")
 
 

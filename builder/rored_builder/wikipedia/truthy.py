@@ -32,7 +32,7 @@ _ESCAPE = re.compile(r"""\\U(000[1-9A-Fa-f][0-9A-Fa-f]{4})|(?:\\u[0-9A-Fa-f]{4})
 
 
 def scan_truthy(path: Path, items: Set[int]) -> Iterator[Row]:
-    ordered = np.array(sorted(items), np.int64)
+    ordered = np.sort(np.fromiter(items, np.int64))
     for block in read_blocks(path, b"\n", "line"):
         if not block.endswith(b"\n"):
             if block.strip() and not block.rstrip().endswith(b" ."):
