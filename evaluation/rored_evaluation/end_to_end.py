@@ -3,7 +3,6 @@
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from rored import progress
@@ -24,12 +23,12 @@ def evaluate_extraction(
     extractor = Extractor(model.folder)
     threshold, extractor.threshold = extractor.threshold, _LOWEST
     everything = list(progress.track(extractor.extract_many(text.text for text in texts), "extracting", len(texts)))
-    kept = [replace(found, triples=[each for each in found.triples if each.score >= threshold]) for found in everything]
+    kept = [found.filtered(threshold) for found in everything]
     stated = ([(each.head.span, each.relation, each.tail.span) for each in found.triples] for found in kept)
     judged = [(text, *each) for text, found in zip(texts, everything, strict=True) for each in _judged(text, found)]
     figures = score_triples(texts, stated) | {"threshold": threshold, "calibration": _calibration(judged)}
     mistakes = [_mistake(text, triple) for text, triple, right in judged if not right and triple.score >= threshold]
-    return figures, kept, mistakes
+    return figures, kept, mistakes + [each for pair in zip(texts, kept, strict=True) for each in _missed(*pair)]
 
 
 def _fact(text: LabelledText, triple: Triple) -> Fact:
@@ -61,9 +60,17 @@ def _calibration(judged: Sequence[tuple[LabelledText, Triple, bool]]) -> list[di
     ]
 
 
+def _missed(text: LabelledText, found: Extraction) -> Iterator[Mistake]:
+    stated = {_fact(text, triple) for triple in found.triples}
+    for head, relation, tail in text.relations:
+        spans = text.entities[head].spans[0], text.entities[tail].spans[0]
+        if found_fact(text, spans[0], relation, spans[1]) not in stated:
+            yield Mistake(Example(text.text, *spans, relation, id=text.id), NO_RELATION, None)
+
+
 def _mistake(text: LabelledText, triple: Triple) -> Mistake:
     pair = text.entity_at(triple.head.span), text.entity_at(triple.tail.span)
-    gold = next((relation for head, relation, tail in text.relations if (head, tail) == pair), NO_RELATION)
+    gold = next((relation for head, relation, tail in text.relations if {head, tail} == set(pair)), NO_RELATION)
     return Mistake(
         Example(text.text, triple.head.span, triple.tail.span, gold, id=text.id), triple.relation, triple.score
     )

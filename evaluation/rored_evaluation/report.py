@@ -33,7 +33,9 @@ class Mistake:
 
 
 def _worst(mistakes: Sequence[Mistake]) -> list[Mistake]:
-    return sorted(mistakes, key=lambda mistake: -(mistake.score or 0))[:_WORST]
+    """The surest, then some that have no score, such as facts that the extractor missed."""
+    scored = sorted((each for each in mistakes if each.score is not None), key=lambda each: -(each.score or 0))
+    return scored[:_WORST] + [each for each in mistakes if each.score is None][:_WORST]
 
 
 def _names(mistakes: Sequence[Mistake], labels: Mapping[str, str]) -> dict[str, str]:

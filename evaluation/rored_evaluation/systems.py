@@ -1,12 +1,13 @@
 """A system under test: a model, or a file of predictions."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rored.classifier import MODEL_FILE, model_folder, read_model_file, weights_checksum
+from rored.classifier import MODEL_FILE, model_folder, read_model_file, trained_sentences, weights_checksum
 from rored.errors import RoredError
 from rored.example import NO_RELATION, Example
 from rored.files.records import layout_of, looks_like_json, read_records
@@ -16,7 +17,7 @@ from rored.hashing import file_checksum
 from rored.relations import inventory
 from rored.text.normalize import fold
 
-_LABEL_COLUMNS = ("prediction", "predicted", "relation", "label")
+_LABEL_COLUMNS = ("prediction", "predicted", "pred", "relation", "label")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +45,7 @@ class Model:
 
     @property
     def trained_on(self) -> set[str] | None:
-        """The keys of its training sentences, if it lists them."""
-        listed = self.folder / "sentences.txt"
-        return set(listed.read_text(encoding="utf-8").split()) if listed.exists() else None
+        return trained_sentences(self.folder)
 
 
 def short_name(name: str | Path) -> str:
@@ -67,20 +66,31 @@ def read_predictions(path: Path, examples: Sequence[Example], labels: Mapping[st
     known = {_spelling(name): relation for relation, name in names.items()} | {_spelling(each): each for each in names}
     found: list[tuple[str, str | None, Prediction]] = []
     for place, fields in _rows(path):
-        column = next((column for column in _LABEL_COLUMNS if column in fields), None)
-        if column is None:
-            raise RoredError(f"{place}: no column named {' or '.join(_LABEL_COLUMNS)}")
-        label = str(fields[column])
+        label = str(fields[_label_column(place, fields)]).strip()
         if label not in names and _spelling(label) not in known:
             raise RoredError(f"{place}: unknown label {label!r}; the data has {', '.join(list(labels)[:8])}, ...")
-        score = fields.get("score") if isinstance(fields.get("score"), float) else None
         id_ = None if fields.get("id") in (None, "") else str(fields["id"]).strip()
-        found.append((place, id_, Prediction(label if label in names else known[_spelling(label)], score)))
+        found.append((place, id_, Prediction(label if label in names else known[_spelling(label)], _score(fields))))
     if any(id_ is not None for _, id_, _ in found):
         return _by_id(path, found, examples)
     if len(found) != len(examples):
         raise RoredError(f"{path}: has {len(found):,} predictions, and the data {len(examples):,} rows")
     return [prediction for _, _, prediction in found]
+
+
+def _label_column(place: str, fields: Mapping[str, Any]) -> str:
+    """A copy of the data with a column added must never be scored by its own gold labels."""
+    plain = [column for column in fields if column in _LABEL_COLUMNS and "tokens" not in fields]
+    columns = [column for column in fields if column.startswith("pred")] or plain
+    if len(columns) != 1:
+        raise RoredError(f"{place}: name the one column of predicted labels 'prediction' (found: {', '.join(fields)})")
+    return columns[0]
+
+
+def _score(fields: Mapping[str, Any]) -> float | None:
+    """Scores only order the report's errors, so one that is no number is left out."""
+    text = str(fields.get("score")).replace(",", ".")
+    return float(text) if re.fullmatch(r"-?\d+(\.\d*)?([eE]-\d+)?", text) else None
 
 
 def _spelling(label: str) -> str:

@@ -1,7 +1,7 @@
 """Models that label one given pair of entities, and the model folders that hold them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -16,6 +16,7 @@ from rored.repositories import local_folder
 
 MODEL_FILE = "rored.json"
 MODEL_FORMAT = 1
+SENTENCES_FILE = "sentences.txt"
 BUNDLED_MODEL = Path(__file__).parent / "weights"
 MODEL_PATTERNS = (
     "*.json",
@@ -38,9 +39,9 @@ class PairClassifier(Protocol):
         ...
 
 
-def model_folder(model: str | Path, revision: str | None = None) -> Path:
+def model_folder(model: str | Path) -> Path:
     """The folder of `model`: a folder, a Hub id, or "bundled"."""
-    return BUNDLED_MODEL if model == "bundled" else local_folder(model, "model", MODEL_PATTERNS, revision)
+    return BUNDLED_MODEL if model == "bundled" else local_folder(model, "model", MODEL_PATTERNS)
 
 
 def read_model_file(folder: Path) -> dict[str, Any]:
@@ -56,6 +57,16 @@ def read_model_file(folder: Path) -> dict[str, Any]:
     if newer:
         raise RoredError(f"{path}: format {described['format']} needs a newer rored")
     return described
+
+
+def trained_sentences(folder: Path) -> set[str] | None:
+    """The keys of the sentences that a model was trained on, if it lists them."""
+    listed = folder / SENTENCES_FILE
+    return set(listed.read_text(encoding="utf-8").split()) if listed.exists() else None
+
+
+def write_trained_sentences(folder: Path, keys: Iterable[str]) -> None:
+    (folder / SENTENCES_FILE).write_text("".join(f"{key}\n" for key in sorted(keys)), encoding="utf-8")
 
 
 def weights_checksum(folder: Path) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rored.errors import RoredError
+from rored.example import NO_RELATION
 from rored.files.records import read_records
 from rored.relations import fold_inverse
 from rored.text.spans import Span
@@ -39,10 +40,14 @@ class LabelledText:
                 ):
                     raise ValueError(f"the spans {list(map(list, entity.spans))} are empty or outside the text")
             relations = tuple(
-                fold_inverse(each["head"], str(each["relation"]), each["tail"]) for each in row["relations"]
+                fold_inverse(each["head"], str(each["relation"]), each["tail"])
+                for each in row["relations"]
+                if each["relation"] != NO_RELATION
             )
             for head, relation, tail in relations:
-                if head == tail or head not in range(len(entities)) or tail not in range(len(entities)):
+                if head == tail or not all(
+                    isinstance(each, int) and 0 <= each < len(entities) for each in (head, tail)
+                ):
                     raise ValueError(f"{relation} links {head} and {tail}, not two of the {len(entities)} entities")
         except KeyError as error:
             raise ValueError(f"the field {error} is missing") from None

@@ -14,7 +14,6 @@ def local_folder(
     name: str | Path,
     kind: Literal["dataset", "model"],
     patterns: Sequence[str] | None = None,
-    revision: str | None = None,
 ) -> Path:
     """The folder itself, or the files of `namespace/name[@revision]` that match `patterns`, downloaded."""
     path = Path(name)
@@ -32,7 +31,7 @@ def local_folder(
         folder = snapshot_download(
             hub_id[1],
             repo_type=kind,
-            revision=revision or hub_id[2],
+            revision=hub_id[2],
             allow_patterns=list(patterns) if patterns else None,
         )
     except (OSError, ValueError, httpx2.HTTPError) as error:

@@ -42,9 +42,23 @@ Doc.set_extension("triples", getter=lambda doc: list(map(Triple.from_dict, doc.u
 @Language.factory(
     "rored",
     assigns=["doc.spans", "doc._.triples"],
-    default_config={"model": "bundled", "threshold": None, "relations": None, "use_ents": False},
+    default_config={
+        "model": "bundled",
+        "threshold": None,
+        "relations": None,
+        "carry_subjects": True,
+        "use_ents": False,
+    },
 )
 def make_component(
-    nlp: Language, name: str, model: str, threshold: float | None, relations: list[str] | None, use_ents: bool
+    nlp: Language,
+    name: str,
+    model: str,
+    threshold: float | None,
+    relations: list[str] | None,
+    carry_subjects: bool,
+    use_ents: bool,
 ) -> RoredComponent:
-    return RoredComponent(Extractor(model, threshold=threshold, relations=relations), use_ents)
+    return RoredComponent(
+        Extractor(model, threshold=threshold, relations=relations, carry_subjects=carry_subjects), use_ents
+    )

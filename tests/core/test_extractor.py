@@ -112,9 +112,13 @@ def test_a_long_sentence_is_read_to_its_end(extractor):
     ("text", "carried"),
     [
         ("Ana Pop este pictoriță. S-a născut la Sibiu.", True),
-        ("Ana Pop este pictoriță. A expus mult. Ea s-a născut la Sibiu.", True),
+        ("Ana Pop este pictoriță. A studiat la Paris. Ea s-a născut la Sibiu.", True),
         ("Ana Pop este pictoriță.\n\nS-a născut la Sibiu.", False),
         ("Ana Pop este soția lui Ion Marin. S-a născut la Sibiu.", False),
+        ("Plouă. " * 15 + "Ana Pop este pictoriță. S-a născut la Sibiu.", True),
+        ("Ana Pop are un fiu. El s-a născut la Sibiu.", False),
+        ("Ana Pop este pictoriță. S-a născut la Sibiu fiica ei.", False),
+        ("Ana Pop este pictoriță. S-a născut la Sibiu Dan Ionescu.", False),
         ("Ana Pop este pictoriță. Fiul ei s-a născut la Sibiu.", False),
         ("Ana Pop este pictoriță. S-a născut apoi Ion Marin, la Sibiu.", False),
     ],
@@ -136,6 +140,16 @@ def test_own_entities_and_one_pair(extractor):
     assert extractor.classify(BORN, (26, 35), (0, 11))[0][0] == "no_relation"
     with pytest.raises(RoredError, match="30-99 is empty or outside"):
         extractor.extract(BORN, entities=[(30, 99)])
+
+
+def test_own_entities_may_be_an_earlier_result_and_may_hold_a_full_stop(extractor):
+    found = extractor.extract(f"{BORN} {BORN}")
+    assert facts(extractor.extract(found.text, found.to_dict()["entities"])) == facts(found) != []
+    assert facts(extractor.extract("Ion X. La s-a născut la Iași.", [(0, 9), (24, 28)])) == [
+        ("Ion X. La", "P19", "Iași")
+    ]
+    with pytest.raises(RoredError, match="an entity is"):
+        extractor.extract(BORN, ["Ion Creangă"])
 
 
 def test_relatedness_has_no_direction(extractor):

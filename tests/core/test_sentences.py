@@ -14,6 +14,11 @@ from rored.text.sentences import split_sentences
         ["A plecat în S.U.A.", "În 1990 s-a întors."],
         ["„Unde mergi?” a întrebat el.", "— Acasă!", "A tăcut…"],
         ["Orașul are 3.500 de locuitori.[2]", "Se află pe șos. Kiseleff."],
+        ["Premierul a vizitat ieri o fabrică de mașini din Mioveni\n", "Vârful are 2544 m.", "Ion a urcat."],
+        [
+            "Textul acesta a fost tăiat pe rânduri chiar de poetul\n"
+            "Mihai Eminescu, pe când lucra încă la gazeta numită\nTimpul."
+        ],
         ["1. Primul punct.", "A venit în 1990.", "Apoi a plecat."],
         ["Un titlu\n", "Textul începe aici și\r\ncontinuă pe rândul următor, la\nCluj."],
     ],

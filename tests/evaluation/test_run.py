@@ -42,6 +42,7 @@ def score_file(tmp_path, data, name, content):
         ("labels.csv", "Prediction\r\np19\r\n\r\nP150\r\nP26\r\n".encode("utf-16")),
         ("names.txt", "place_of_birth\ncontains administrative territorial entity\nSpouse"),
         ("shuffled.csv", "My run\n\nID;Label\nc;P26\na;P19\nb;P150\n".encode("utf-8-sig")),
+        ("beside-gold.csv", "id,relation,pred,score\na,P19,P19,0.9\nb,P150,P150,1\nc,no_relation,P26,\n"),
         ("rows.jsonl", '{"id":"b","relation":"P150"}\n{"id":"a","relation":"P19"}\n{"id":"c","relation":"P26"}\n'),
     ],
 )
@@ -59,7 +60,8 @@ def test_predictions_as_people_save_them(tmp_path, data, name, content):
         ("id,label\na,P19\nb,P19\nz,P19\n", r"p\.csv:4: the id 'z' is not in the data"),
         ("id,label\na,P19\na,P19\nc,P19\n", "the id 'a' is repeated"),
         ("id,label\na,P19\nb,P19\n", "1 rows have no prediction; the first is 'c'"),
-        ("id,guess\na,P19\n", "no column named prediction"),
+        ("id,guess\na,P19\n", "name the one column of predicted labels"),
+        ("id,relation,label\na,P19,P20\n", "name the one column of predicted labels"),
     ],
 )
 def test_predictions_that_do_not_line_up_leave_nothing(tmp_path, data, content, message):

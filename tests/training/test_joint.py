@@ -50,7 +50,7 @@ def data(tmp_path_factory):
 @pytest.fixture(scope="module")
 def tuned(data, tmp_path_factory):
     out = tmp_path_factory.mktemp("joint") / "model"
-    train(load_recipe("joint", ["validation=0.2", "loop.epochs=8", "head_learning_rate=2e-3"]), data, out)
+    train(load_recipe("joint", ["loop.epochs=8", "head_learning_rate=2e-3"]), data, out)
     return out
 
 
@@ -74,10 +74,12 @@ def test_onnx_agrees_with_torch(tuned, text):
     assert np.abs(results[0] - results[1]).mean() < 0.01
 
 
-def test_a_new_model_starts_from_a_pruned_encoder(data):
+def test_a_new_model_starts_from_a_pruned_encoder(tmp_path):
+    data = write(tmp_path / "many.jsonl", [row(f"Ana {number}", "gătește", "sarmale") for number in range(100)])
     recipe = load_recipe("extractor", ["bundled_labels=false", "layers=1", "vocabulary=6000", "validation=0.3"])
     task = make_task(recipe, data)
     assert task.tokenizer.get_vocab_size() == 6000 and "<unk>" not in task.tokenizer.encode("Żółć Țâță Øre").tokens
+    assert task.data.validation
     assert not {text.text for text in task.data.validation} & {text.text for text in task.data.training}
     first, again = ([item.pieces.ids.tolist() for item in task.epoch(1)] for _ in range(2))
     assert first == again

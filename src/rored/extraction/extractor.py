@@ -1,5 +1,6 @@
 """The extractor that every interface calls."""
 
+import operator
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
@@ -12,17 +13,16 @@ from rored.classifier import BUNDLED_MODEL, model_folder, open_classifier, read_
 from rored.errors import RoredError
 from rored.example import NO_RELATION, Example
 from rored.extraction.pairwise import PairwiseReader
-from rored.extraction.passages import passages, read_passage
+from rored.extraction.passages import Passage, PassageReader, passages
 from rored.extraction.reader import Link
 from rored.extraction.results import Entity, Extraction, Triple
 from rored.extraction.runtime import open_reader
 from rored.extraction.schema import UNRELATED
 from rored.extraction.threads import map_in_threads, usable_cores
 from rored.relations import fold_inverse
-from rored.text.normalize import normalize_with_offsets
-from rored.text.spans import Span
+from rored.text.normalize import normalize, normalize_with_offsets
 
-GivenEntity = Entity | tuple[int, int] | tuple[int, int, str]
+GivenEntity = Entity | Mapping[str, Any] | tuple[int, int] | tuple[int, int, str]
 
 
 class Extractor:
@@ -43,6 +43,8 @@ class Extractor:
     ) -> None:
         if threshold is not None and not 0 <= threshold <= 1:
             raise RoredError(f"the threshold must be between 0 and 1, not {threshold}")
+        if threads is not None and threads < 1:
+            raise RoredError(f"threads must be 1 or more, not {threads}")
         self.folder = model_folder(model)
         joint = read_model_file(self.folder)["family"] == "joint"
         self._reader = open_reader(self.folder if joint else BUNDLED_MODEL)
@@ -51,23 +53,30 @@ class Extractor:
         self.labels = list(self._classifier.labels if self._classifier else self._reader.schema.labels)
         own_threshold = self._reader.schema.threshold if joint else 0.5
         self.threshold = own_threshold if threshold is None else threshold
-        self.relations = None if relations is None else self._known(relations)
+        self.relations = self._known(relations or ()) or None
         self.carry_subjects, self.threads = carry_subjects, threads or usable_cores()
+        options = {
+            "threshold": threshold,
+            "relations": self.relations,
+            "carry_subjects": carry_subjects,
+            "threads": threads,
+        }
+        self._again = partial(type(self), model, **options)  # type: ignore[arg-type]
 
     @classmethod
     def from_pretrained(cls, model: str | Path, *, revision: str | None = None, **options: Any) -> "Extractor":
-        return cls(model_folder(model, revision), **options)
+        return cls(f"{model}@{revision}" if revision and not Path(model).is_dir() else model, **options)
 
     def extract(self, text: str, entities: Iterable[GivenEntity] | None = None) -> Extraction:
-        """With `entities`, as `Entity` objects or `(start, end[, type])`, only those are linked."""
+        """With `entities`, as `Entity` objects, their dicts or `(start, end[, type])`, only those are linked."""
         given = None if entities is None else [_as_entity(text, entity) for entity in entities]
-        return next(self._extract([(text, given)]))
+        return next(self._extract(passages(_checked(text), given)))
 
     def extract_many(self, texts: Iterable[str]) -> Iterator[Extraction]:
         """Lazy, in order, and on every core."""
         if isinstance(texts, str):
             raise TypeError("extract_many takes several texts; for one, call extract")
-        return self._extract((text, None) for text in texts)
+        return self._extract(part for text in texts for part in passages(_checked(text), None))
 
     def classify(self, text: str, head: tuple[int, int], tail: tuple[int, int]) -> list[tuple[str, float]]:
         """The paper's task: every label with its probability for one pair, the likeliest first."""
@@ -84,13 +93,15 @@ class Extractor:
 
     def __call__(self, batch: Mapping[str, Any], text_column: str = "text") -> dict[str, Any]:
         """For Ray Data's `map_batches`: the batch with the columns `entities` and `triples`."""
-        found = [each.to_dict() for each in self.extract_many(text or "" for text in batch[text_column])]
+        if text_column not in batch:
+            raise RoredError(f"no column {text_column!r} (found: {', '.join(batch)}); name one with text_column")
+        texts = ("" if text is None or text != text else text for text in batch[text_column])  # null, or pandas' NaN
+        found = [each.to_dict() for each in self.extract_many(texts)]
         return {**batch, **{column: [each[column] for each in found] for column in ("entities", "triples")}}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Sessions cannot be pickled, so another process opens the folder again."""
-        options = {name: getattr(self, name) for name in ("threshold", "relations", "carry_subjects", "threads")}
-        return partial(Extractor, **options), ("bundled" if self.folder == BUNDLED_MODEL else self.folder,)
+        """Sessions cannot be pickled, so another process opens the model again."""
+        return self._again, ()
 
     @cached_property
     def fingerprint(self) -> str:
@@ -106,40 +117,22 @@ class Extractor:
             raise RoredError(f"unknown relation {', '.join(unknown)}. The model knows: {listed}")
         return frozenset(known[label] for label in wanted.values())
 
-    def _extract(self, jobs: Iterable[tuple[str, list[Entity] | None]]) -> Iterator[Extraction]:
-        def parts() -> Iterator[tuple[str, list[Span], list[Entity] | None, bool]]:
-            for text, given in jobs:
-                if not isinstance(text, str):
-                    raise TypeError(f"a text must be a str, not {type(text).__name__}")
-                *earlier, last = list(passages(text, given or ())) or [[]]
-                yield from ((text, sentences, given, False) for sentences in earlier)
-                yield text, last, given, True
-
-        def read(part: tuple[str, list[Span], list[Entity] | None, bool]) -> tuple[Extraction, bool]:
-            text, sentences, given, last = part
-            entities, triples = read_passage(self._read, self._score, text, sentences, given, self.carry_subjects)
-            triples = sorted(
-                filter(self._wanted, triples), key=lambda each: (each.sentence.end, each.head.start, each.tail.start)
-            )
-            linked = {entity for triple in triples for entity in (triple.head, triple.tail)}
-            # A common noun counts as an entity only where a fact is about it.
-            kept = [entity for entity in entities if entity.type != "CONCEPT" or entity in linked or given is not None]
-            return Extraction(text, kept, triples), last
-
+    def _extract(self, parts: Iterable[Passage]) -> Iterator[Extraction]:
+        reader = PassageReader(self._read, self._score, self.carry_subjects)
         entities: list[Entity] = []
         triples: list[Triple] = []
-        for found, last in map_in_threads(read, parts(), self.threads):
+        for last, found in map_in_threads(lambda part: (part.last, self._kept(reader.read(part))), parts, self.threads):
             entities += found.entities
             triples += found.triples
             if last:
                 yield Extraction(found.text, entities, triples)
                 entities, triples = [], []
 
+    def _kept(self, found: Extraction) -> Extraction:
+        return found.filtered(self.threshold, self.relations)
+
     def _score(self, link: Link) -> float:
         return link.probability if self._classifier else self._reader.schema.score(link.probability, link.confidence)
-
-    def _wanted(self, triple: Triple) -> bool:
-        return triple.score >= self.threshold and (self.relations is None or triple.relation in self.relations)
 
     def _both_ways(self, examples: Sequence[Example]) -> np.ndarray:
         by_text = defaultdict(list)
@@ -159,8 +152,21 @@ class Extractor:
         return probabilities
 
 
+def _checked(text: object) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"a text must be a str, not {type(text).__name__}")
+    return text
+
+
 def _as_entity(text: str, given: GivenEntity) -> Entity:
-    start, end, *kind = (given.start, given.end, given.type) if isinstance(given, Entity) else given
-    if not 0 <= start < end <= len(text) or not text[start:end].strip():
+    fields: Any = given.to_dict() if isinstance(given, Entity) else given
+    try:
+        start, end, *kind = (
+            (fields["start"], fields["end"], fields.get("type", "")) if isinstance(fields, Mapping) else fields
+        )
+        start, end = operator.index(start), operator.index(end)
+    except (KeyError, TypeError, ValueError):
+        raise RoredError(f"an entity is (start, end) or (start, end, type), in characters; not {given!r}") from None
+    if not 0 <= start < end <= len(text) or not normalize(text[start:end]):
         raise RoredError(f"the entity at {start}-{end} is empty or outside the text, which has {len(text)} characters")
     return Entity(text[start:end], str(kind[0]) if kind else "", start, end)

@@ -1,7 +1,6 @@
 """Extraction with a model that labels one given pair at a time: luke, marker or qwen."""
 
 from collections.abc import Sequence
-from itertools import permutations
 from threading import Lock
 
 from rored.classifier import PairClassifier
@@ -9,7 +8,7 @@ from rored.example import NO_RELATION, Example
 from rored.extraction.reader import Link, Mention, Reading, SentenceReader
 from rored.relations import fold_inverse
 
-_FARTHEST = 800  # characters between two mentions; it keeps the pairs of an endless sentence linear in its length
+_NEIGHBOURS = 24  # on each side of a mention; it keeps the pairs of an endless sentence linear in its length
 
 
 class PairwiseReader:
@@ -21,10 +20,9 @@ class PairwiseReader:
 
     def read(self, text: str, given: Sequence[Mention] | None = None) -> Reading:
         mentions = self._tagger.read(text).mentions if given is None else list(given)
+        nearby = (pair for skip in range(1, _NEIGHBOURS + 1) for pair in zip(mentions, mentions[skip:], strict=False))
         pairs = [
-            (head, tail)
-            for head, tail in permutations(mentions, 2)
-            if abs(head.span.start - tail.span.start) <= _FARTHEST and not head.span.overlaps(tail.span)
+            pair for one, other in nearby if not one.span.overlaps(other.span) for pair in ((one, other), (other, one))
         ]
         if not pairs:
             return Reading(mentions, [])

@@ -16,6 +16,7 @@ from rored.relations import describe
 from rored.text.spans import Span
 
 _FAINTEST = 0.02  # a relation less likely than this is not worth a score
+_MOST_MENTIONS = 24  # in one table of pairs, whose memory grows with their square
 
 
 class Network(Protocol):
@@ -84,7 +85,9 @@ class SentenceReader:
                 settled = _settle(seen, window, window.end == len(text), mentions)
             else:
                 settled = {each: each.shifted(window.start) for each in inside}
-            for head, relation, tail, probability in self._links(seen, encoded):
+            for head, relation, tail, probability in (
+                link for group in _groups(seen) for link in self._links(group, encoded)
+            ):
                 if head in settled and tail in settled and settled[head] != settled[tail]:
                     link = Link(settled[head], relation, settled[tail], probability)
                     key = link.head.span, relation, link.tail.span
@@ -99,7 +102,8 @@ class SentenceReader:
             short, head, tail = around_pair(self.tokenizer, text, *pair)
             if short not in encoded:
                 encoded[short] = self._encode(cut_into_pieces(self.tokenizer, short))
-            table = self._table(_with_rivals([Mention(head), Mention(tail)], encoded[short]), encoded[short])
+            mentions = _with_rivals([Mention(head), Mention(tail)], encoded[short])
+            table = self._table(mentions[:_MOST_MENTIONS], encoded[short])
             rows.append(table[(0, 1), (1, 0)] @ self._labels_of_class)
         return np.array(rows)
 
@@ -134,6 +138,13 @@ class SentenceReader:
 def _with_rivals(given: list[Mention], encoded: _Encoded) -> list[Mention]:
     """A pair is judged among the other mentions of its sentence, so the tagger's join those that were given."""
     return given + [each for each in encoded.mentions if not any(each.span.overlaps(other.span) for other in given)]
+
+
+def _groups(mentions: list[Mention]) -> Iterator[list[Mention]]:
+    """Those of a long list are paired with their neighbours, and with the first few, which it tends to be about."""
+    ordered, first, step = sorted(mentions), _MOST_MENTIONS // 6, _MOST_MENTIONS // 2
+    for start in range(first, max(len(ordered) - (_MOST_MENTIONS - first) + step, first + 1), step):
+        yield ordered[:first] + ordered[start : start + _MOST_MENTIONS - first]
 
 
 def _settle(seen: list[Mention], window: Span, last: bool, mentions: list[Mention]) -> dict[Mention, Mention]:

@@ -1,6 +1,6 @@
 """What extraction gives. Offsets count characters in the text exactly as it was given."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,6 +56,17 @@ class Extraction:
     text: str
     entities: list[Entity]
     triples: list[Triple]
+
+    def filtered(self, threshold: float, relations: Collection[str] | None = None) -> "Extraction":
+        """Triples come in the order of the text. A common noun counts as an entity only where a fact is about it."""
+        triples = [
+            each for each in self.triples if each.score >= threshold and (not relations or each.relation in relations)
+        ]
+        triples.sort(key=lambda each: (each.sentence.end, each.head.start, each.tail.start))
+        linked = {entity for triple in triples for entity in (triple.head, triple.tail)}
+        return Extraction(
+            self.text, [each for each in self.entities if each.type != "CONCEPT" or each in linked], triples
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -47,29 +47,35 @@ def breaks_line(text: str) -> bool:
 def _ends_sentence(text: str, gap: re.Match[str]) -> bool:
     if len(_LINE_BREAK.findall(gap[0])) > 1:
         return True
-    following = text[gap.end() : gap.end() + 12]
     if not gap["stop"]:
-        return not _is_wrapped(_line_before(text, gap.start(), 200), following)
+        return not _is_wrapped(text, gap)
     if gap["next"].islower():
         return False
     if gap["stop"] != "." or not gap[0][1].isspace():
         return True
-    line = _line_before(text, gap.start(), 16)
+    line = normalize(_LINE_BREAK.split(text[max(0, gap.start() - 16) : gap.start()])[-1])
     word = _LAST_WORD.findall(line)[0]
     if word.isdigit():
         return word != line or len(word) > 2  # "1." numbers an item of a list
+    if re.search(r"\d m\Z", line):
+        return True  # metres, and not "m." for "mort"
     if _INITIALS.fullmatch(f"{word}.") and word[0].isupper():
-        return bool(_OPENER.match(fold(following)))
+        return bool(_OPENER.match(fold(text[gap.end() : gap.end() + 12])))
     return word.isupper() or not _ABBREVIATIONS.fullmatch(fold(word).rpartition(".")[2])
 
 
-def _line_before(text: str, position: int, longest: int) -> str:
-    return normalize(_LINE_BREAK.split(text[max(0, position - longest) : position])[-1])
-
-
-def _is_wrapped(line: str, following: str) -> bool:
-    if not line or line[-1] in ".!?…":
+def _is_wrapped(text: str, gap: re.Match[str]) -> bool:
+    """A headline or an item of a list also ends in no stop, but is not as wide as the unfinished lines beside it."""
+    *earlier, line = map(normalize, _LINE_BREAK.split(text[max(0, gap.start() - 250) : gap.start()])[-2:])
+    following = normalize(_LINE_BREAK.split(text[gap.end() : gap.end() + 125], maxsplit=1)[0])
+    if not _is_unfinished(line) or not following[:1].isalnum():
         return False
     last_word = line.rpartition(" ")[2]
-    unfinished = line[-1] == "," or (last_word.islower() and len(last_word) <= 3) or len(line) in _WRAPPED_WIDTHS
-    return following[:1].islower() or (following[:1].isalnum() and unfinished)
+    if following[0].islower() or line[-1] == "," or (last_word.islower() and len(last_word) <= 3):
+        return True
+    beside = (other for other in (*earlier, following) if _is_unfinished(other))
+    return len(line) in _WRAPPED_WIDTHS and any(abs(len(other) - len(line)) <= 12 for other in beside)
+
+
+def _is_unfinished(line: str) -> bool:
+    return line[-1:] not in ".!?…"

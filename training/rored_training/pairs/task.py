@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from rored.classifier import write_trained_sentences
 from rored.errors import RoredError
 from rored_training.pairs.data import PairData
 from rored_training.pairs.marking import Marked
@@ -62,5 +63,5 @@ class PairTask:
         return {"accuracy": scores["accuracy"], "score": scores["macro_f1"]}
 
     def save(self, folder: Path) -> dict[str, Any]:
-        (folder / "sentences.txt").write_text("".join(f"{key}\n" for key in sorted(self._sentences)), encoding="utf-8")
+        write_trained_sentences(folder, self._sentences)
         return self.model.save(folder) | {"names": self._data.labels, "left_out": self._left_out}

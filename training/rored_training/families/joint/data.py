@@ -20,6 +20,7 @@ from rored_training.families.joint.recipe import Recipe
 log = logging.getLogger(__name__)
 
 _TIMES_STATED_TOGETHER = 5
+_FEWEST_TO_VALIDATE = 20
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,10 @@ def load_data(recipe: Recipe, data: str | None) -> Data:
     shares = {"validation": recipe.validation, "train": 1 - recipe.validation}
     real = list(map(_normalized, real))
     held = {key for text in real if assign_split(key := sentence_key(text.text), shares, recipe.seed) == "validation"}
+    facts = Counter(sentence_key(text.text) in held for text in real for _ in text.relations)
+    if facts[True] < _FEWEST_TO_VALIDATE or not facts[False]:
+        log.warning("Too few facts to validate on: all rows are trained on, and scores are left uncalibrated")
+        held = set()
 
     def trainable(texts: list[LabelledText]) -> list[LabelledText]:
         return [text for text in map(_normalized, texts) if sentence_key(text.text) not in held]

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +10,15 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
+from rored.classifier import model_folder, trained_sentences, write_trained_sentences
 from rored.errors import RoredError
 from rored.extraction.pieces import cut_into_pieces
 from rored.extraction.reader import SentenceReader
 from rored.extraction.runtime import OnnxNetwork
 from rored.extraction.schema import Schema
+from rored.extraction.windows import around_pair
 from rored.hashing import sentence_key
-from rored.labelled import LabelledText
+from rored.labelled import LabelledEntity, LabelledText
 from rored_training.families.joint import objective
 from rored_training.families.joint.augment import Augmenter
 from rored_training.families.joint.data import Data, load_data
@@ -94,8 +96,9 @@ class JointTask:
     def save(self, folder: Path) -> dict[str, Any]:
         """Scores are calibrated on the int8 model, which is the one that is used."""
         save_network(self.network.cpu(), self.tokenizer, folder)
-        keys = {sentence_key(text.text) for text in self.data.training} | {text.id for text in self.data.pairs}
-        (folder / "sentences.txt").write_text("\n".join(sorted(keys)) + "\n", encoding="utf-8")
+        keys = {sentence_key(text.text) for text in self.data.training + self.data.validation}
+        inherited = trained_sentences(model_folder(self.recipe.base_model)) or set()
+        write_trained_sentences(folder, keys | {text.id for text in self.data.pairs} | inherited)
         reader = SentenceReader(OnnxNetwork(folder), self.tokenizer, self.schema)
         schema, figures = tune(reader, self.data.validation, self.recipe.min_precision)
         return {
@@ -110,7 +113,16 @@ def make_task(recipe: Recipe, data: str | None) -> JointTask:
     schema = sentences.schema()
     network, tokenizer = starting_network(recipe, schema, [text.text for text in sentences.training])
     longest = network.encoder.config.max_position_embeddings
-    for text in sentences.training + sentences.validation:
-        if (length := len(cut_into_pieces(tokenizer, text.text).ids)) > longest:
-            raise RoredError(f"{data}: row {text.id} has {length} word pieces, over {longest}; give a sentence a row")
-    return JointTask(recipe, sentences, network, tokenizer, schema)
+
+    def too_long(text: LabelledText) -> bool:
+        return len(cut_into_pieces(tokenizer, text.text).ids) > longest
+
+    if text := next(filter(too_long, sentences.real), None):
+        raise RoredError(f"{data}: the row {text.id} has over {longest} word pieces; give a sentence or two a row")
+    pairs = [_around_its_pair(tokenizer, text) if too_long(text) else text for text in sentences.pairs]
+    return JointTask(recipe, replace(sentences, pairs=pairs), network, tokenizer, schema)
+
+
+def _around_its_pair(tokenizer: Tokenizer, text: LabelledText) -> LabelledText:
+    short, *spans = around_pair(tokenizer, text.text, *(entity.spans[0] for entity in text.entities))
+    return replace(text, text=short, entities=tuple(LabelledEntity("", (span,)) for span in spans))
