@@ -152,7 +152,9 @@ class _Handler(BaseHTTPRequestHandler):
         return {"url": f"{self.server.url}/{asked['type']}s/{name}".replace("/models/", "/")}
 
     def validate(self):
-        assert isinstance(yaml.safe_load(json.loads(self.body)["content"].split("---\n")[1]), dict)
+        licence = yaml.safe_load(json.loads(self.body)["content"].split("---\n")[1]).get("license")
+        if licence not in (None, "apache-2.0", "cc-by-sa-4.0", "mit", "unknown"):
+            raise RefusalError(400, '"license" must be one of the known ones', "")
         return {"errors": [], "warnings": []}
 
     def info(self, repo, revision):

@@ -1,5 +1,6 @@
 """Publishing, with the real client against the stand-in Hub."""
 
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -69,6 +70,14 @@ def test_a_tag_is_never_moved_and_stops_every_upload(hub, release, dataset, smal
         release("v1.0.0", "--dataset", triplets, "--dataset", smaller)
     assert list(hub.repos) == [DATASET]
     assert hub.repos[DATASET].head == hub.repos[DATASET].tags["v1.0.0"] == head
+
+
+def test_a_card_that_the_hub_refuses_stops_every_upload(hub, release, dataset, triplets, tmp_path):
+    card = shutil.copytree(triplets, tmp_path / "set") / "README.md"
+    card.write_bytes(card.read_bytes().replace(b"license: unknown", b"license: a mea"))
+    with pytest.raises(RoredError, match='triplets: the Hub answered 400 ."license" must be'):
+        release("v1.0.0", "--dataset", dataset, "--dataset", card.parent)
+    assert not hub.repos
 
 
 def test_a_tag_of_someone_elses_is_not_taken_for_ours(hub, release, dataset):

@@ -12,6 +12,7 @@ from rored.errors import RoredError
 SILENCE_SECONDS = 300
 _AGAIN = "Run the same command again to finish the release"
 _ADVICE = {
+    400: "Mend that, and run the command again",
     401: "The token is wrong or has expired: set HF_TOKEN, or run `hf auth login`",
     402: "Hosting a Gradio Space, or this much storage, may need a paid plan",
     403: "The token needs write access to this namespace",

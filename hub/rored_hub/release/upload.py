@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, SpaceCard
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, SpaceCard, get_session
 from huggingface_hub.errors import RepositoryNotFoundError
+from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
 
 from rored.errors import RoredError
 from rored_hub.cards.markdown import CARD_FILE
@@ -32,13 +33,14 @@ class _Remote:
 
 
 def publish(staged: Mapping[Repository, Files], tag: str) -> Iterator[str]:
-    """Yield each repository's address as it is done. A tag that is taken in any of them stops the first upload."""
+    """Yield each repository's address as it is done. A taken tag or a bad card in any stops the first upload."""
     api = HfApi()
     released = set()
     for repository, files in staged.items():
         with talking_to_hub(repository):
             if _is_released(api, repository, Record.read(files[RECORD_FILE])):
                 released.add(repository)
+            _validate_card(api, repository, files[CARD_FILE])
     for repository, files in staged.items():
         if repository in released:
             log.info("%s: %s is published already, with these very files", repository, tag)
@@ -61,6 +63,13 @@ def _is_released(api: HfApi, repository: Repository, record: Record) -> bool:
     if repository.type == "dataset" and (found := sorted(remote.files & spoilers)):
         raise RoredError(f"its {found[0]} would stop or mislead `load_dataset`; remove that file first")
     return False
+
+
+def _validate_card(api: HfApi, repository: Repository, card: Path) -> None:
+    """By the Hub's own rules. A commit asks the same, but by then other repositories have their tag."""
+    asked = {"content": card.read_text(encoding="utf-8"), "repoType": repository.type}
+    reply = get_session().post(f"{api.endpoint}/api/validate-yaml", json=asked, headers=build_hf_headers())
+    hf_raise_for_status(reply)
 
 
 def _publish(api: HfApi, repository: Repository, files: Files, tag: str) -> None:
