@@ -157,3 +157,10 @@ def test_a_file_that_is_cut_or_is_not_fewrel_is_named(tmp_path, name, content):
 def test_nearly_all_of_the_real_fewrel_can_be_translated(shared):
     examples, drops = read_fewrel([shared / "fewrel" / "val_wiki.json.gz"])
     assert len(examples) > 11_150 and {drop.reason for drop in drops} <= {"source_markup"}
+
+
+def test_a_name_with_an_ampersand_loses_fewrels_stray_semicolon(tmp_path):
+    row = {"tokens": ["Ann", "sings", "R&B", ";", "hits", ";", "well"], "h": ["", "", [[0]]], "t": ["", "", [[2, 3]]]}
+    (path := tmp_path / "fewrel.json").write_text(json.dumps({"P136": [row]}))
+    [example], _ = read_fewrel([path])
+    assert example.marked() == "<head>Ann</head> sings <tail>R&B</tail> hits; well"

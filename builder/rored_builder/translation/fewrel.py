@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,8 @@ def _example(row: dict[str, Any], origin: str) -> Example:
     if not isinstance(row.get("tokens"), list) or not all(isinstance(word, str) for word in row["tokens"]):
         raise ValueError("'tokens' must be a list of words")
     words = [normalize(word) for word in row["tokens"]]
+    # FewRel has "R&B ;" and "AT&T ;", as if they were HTML entities.
+    words = ["" if word == ";" and "&" in before[1:] else word for before, word in pairwise(["", *words])]
     placed = {"tokens": words, "text": detokenize(words), "source": TRANSLATED, "origin": origin, "id": ""}
     return Example.from_row(row | placed)
 

@@ -81,7 +81,7 @@ def test_a_wiki_names_its_own_namespaces():
         ("Ploiești", "Lângă Ploieşti.", ["Ploiești"]),
         ("Roman (oraș)", "Un roman de Petre Roman, despre Roman Polanski, Romanov și [[Râul Roman|apa Roman]].", []),
         ("Cluj", "În Cluj-Napoca. În Cluj plouă.", ["Cluj"]),
-        ("Ion Pop", "A fost la Sibiu. Ion Pop, nu gen. Gh. Ion Pop, a scris.", ["Ion Pop"]),
+        ("Ion Pop", "A fost la Sibiu. Ion Pop, nu vărul Gh. Ion Pop, a scris.", ["Ion Pop"]),
     ],
 )
 def test_own_subject(title, wikitext, mentions):
