@@ -33,6 +33,8 @@ def read_recipe(recipe: str, bundled: Path, overrides: Iterable[str] = ()) -> di
         raise RoredError(f"{path}: {error}") from None
     except RecursionError:
         raise RoredError(f"{path}: its values are nested too deeply") from None
+    if not values:  # what a failed save leaves must not start a long job with the defaults
+        raise RoredError(f'{path}: sets nothing. To start from another recipe, write: extends = "{names[0]}"')
     if (parent := values.pop("extends", None)) is not None:
         if parent not in names:
             raise RoredError(f"{path}: extends: {parent!r} is not one of: {', '.join(names)}")

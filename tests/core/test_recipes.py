@@ -77,8 +77,9 @@ def test_a_bad_setting_is_named(load, override, message):
         (b"name = 'a'\nfiles = [\n=", r"rețeta mea.toml: .*line 3"),
         (b'extends = "other"', "'other' is not one of: base"),
         (b"files = " + b"[" * 5000, "rețeta mea.toml: .*nested too deeply"),
+        (b"", "rețeta mea.toml: sets nothing"),
     ],
-    ids=["syntax", "parent", "nesting"],
+    ids=["syntax", "parent", "nesting", "empty"],
 )
 def test_a_bad_file_is_named(load, content, message):
     with pytest.raises(RoredError, match=message):

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from rored.batching import batched
 from rored.cli.console import errors, print_table, results
 from rored.errors import RoredError, needs_extra
 
@@ -40,10 +41,9 @@ def _print_distribution(relations: dict[str, Counter[str]]) -> None:
     """The paper's figure 2 in a line for each source."""
     sources = sorted({source for counts in relations.values() for source in counts})
     margin = max(map(len, sources)) + 2
-    step = ceil(len(relations) / max(results.width - margin, 1))  # a narrow terminal shows every second or third
-    shown = list(relations.values())[::step]
-    tallest = max(count for counts in shown for count in counts.values())
+    tallest = max(count for counts in relations.values() for count in counts.values())
     bars = " .:-=+*#@" if results.options.ascii_only else " ▁▂▃▄▅▆▇█"
     results.print(f"\nExamples by relation, commonest first (the tallest bar is {tallest:,})", style="bold")
-    for source in sources:
-        results.print(source.ljust(margin) + "".join(bars[ceil(8 * counts[source] / tallest)] for counts in shown))
+    for line in batched(relations.values(), max(results.width - margin, 1)):
+        for source in sources:
+            results.print(source.ljust(margin) + "".join(bars[ceil(8 * counts[source] / tallest)] for counts in line))
