@@ -13,9 +13,7 @@ _STEM = re.compile(r"\w{2,5}")
 _QUALIFIER = re.compile(r" \(.*|, .*")
 _GENERIC = re.compile(r"(?:Comuna|Județul|Regiunea|Provincia|Raionul|Districtul|Râul|Lacul|Insula|Orașul) ")
 # The stop of an initial is inside a name; that of a longer word ends a sentence.
-_NAME_BEFORE = re.compile(
-    r"(?:[^\s.!?] [A-ZĂÂÎȘȚ](?:\w*+|\w?\.(?:\w\.)*) |\w-?)\Z"
-)
+_NAME_BEFORE = re.compile(r"(?:[^\s.!?] [A-ZĂÂÎȘȚ](?:\w*+|\w?\.(?:\w\.)*) |\w-?)\Z")
 _NAME_AFTER = re.compile(r"[ -][A-ZĂÂÎȘȚ]|-?\w")
 
 
