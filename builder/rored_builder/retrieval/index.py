@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csr_matrix
 
-from rored_builder.retrieval.arrays import firsts, places, row_products
+from rored_builder.retrieval.arrays import places, row_products
 from rored_builder.retrieval.corpus import Corpus
-from rored_builder.retrieval.words import Array, split_words, terms_of
+from rored_builder.retrieval.words import Array, Words, split_words, terms_of
 from rored_builder.runner import Table
 
 
@@ -63,21 +64,14 @@ class Index:
 
     @cached_property
     def terms(self) -> Terms:
-        both = self.corpus.documents.words, split_words(self.queries["query"])
-        codes = pa.array(terms_of(both[0].vocabulary + both[1].vocabulary, self.stem), pa.string()).dictionary_encode()
-        size, numbers = max(len(codes.dictionary), 1), codes.indices.fill_null(-1).to_numpy()
-        typed = []
-        for words, types, skip in zip(
-            both, (self.types, self.types[self.positives]), (0, len(both[0].vocabulary)), strict=True
-        ):
-            owners, terms = words.owners, numbers[skip:][words.ids]
-            kept = (terms >= 0) & (types[owners] >= 0)
-            owners, columns = owners[kept], types[owners[kept]].astype(np.int64) * size + terms[kept]
-            shape = (len(types), (int(self.types.max()) + 1) * size)
-            typed.append(csr_matrix((np.ones(len(owners), np.float32), (owners, columns)), shape=shape))
-        used = np.sort(typed[0].indices)
-        used = used[firsts(used)]
-        return Terms(typed[0][:, used], typed[1][:, used].sign(), used // size)
+        documents, queries = self.corpus.documents.words, split_words(self.queries["query"])
+        terms = pa.array(terms_of(documents.vocabulary + queries.vocabulary, self.stem), pa.string())
+        numbers = terms.dictionary_encode().indices.fill_null(-1).to_numpy()
+        held = _typed_terms(documents, numbers, self.types)
+        asked = _typed_terms(queries, numbers[len(documents.vocabulary) :], self.types[self.positives])
+        columns = held["term"].unique().sort()
+        counts = _counts(held, columns, len(self.types)), _counts(asked, columns, len(self.positives))
+        return Terms(counts[0], counts[1].sign(), columns.to_numpy() >> 32)
 
     @cached_property
     def frequencies(self) -> Array:
@@ -123,3 +117,16 @@ class Index:
         vectors.data = ((1 + np.log(vectors.data)) * self.idf[vectors.indices]).astype(np.float32)
         vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1).A1), np.diff(vectors.indptr))
         return vectors
+
+
+def _typed_terms(words: Words, terms: Array, types: Array) -> pa.RecordBatch:
+    """A row for each word that counts: its text's number, and its text's type and its term in one number."""
+    owners, found = words.owners, terms[words.ids]
+    kept = (found >= 0) & (types[owners] >= 0)
+    return pa.record_batch({"text": owners[kept], "term": types[owners[kept]].astype(np.int64) << 32 | found[kept]})
+
+
+def _counts(typed: pa.RecordBatch, columns: pa.Array, texts: int) -> csr_matrix:
+    found = pc.index_in(typed["term"], columns)
+    entries = typed["text"].filter(found.is_valid()).to_numpy(), found.drop_null().to_numpy()
+    return csr_matrix((np.ones(len(entries[0]), np.float32), entries), shape=(texts, len(columns)))

@@ -30,9 +30,8 @@ class Models:
     @classmethod
     def find(cls, recipe: Recipe) -> "Models":
         encoder = find_model(recipe.late_interaction.model) if LATE_INTERACTION in recipe.miners else None
-        return cls(
-            encoder, Judge(*find_model(recipe.judge.model), recipe.judge.threshold) if recipe.judge.model else None
-        )
+        judge = Judge(*find_model(recipe.judge.model), recipe.judge.threshold) if recipe.judge.model else None
+        return cls(encoder, judge)
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,9 @@ def overlap(chosen: Mapping[str, Table]) -> dict[str, float] | None:
         return None
     pairs = [pair_keys(table.whole().filter(pc.field("verdict") == NEGATIVE)) for table in chosen.values()]
     length = int(np.concatenate(pairs).max(initial=0) >> 32) + 1
-    one, other, common = (np.bincount(each >> 32, minlength=length) for each in (*pairs, np.intersect1d(*pairs)))
+    one, other, common = (
+        np.bincount(each >> 32, minlength=length) for each in (*pairs, np.intersect1d(pairs[0], pairs[1]))
+    )
     both = (one > 0) & (other > 0)
     if not both.any():
         return None

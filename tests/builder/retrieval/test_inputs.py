@@ -102,5 +102,7 @@ def test_a_fault_is_named(build, documents, queries, setting, message):
 def test_the_command(rored, saved, documents, queries, tmp_path):
     corpus = saved("corpus.jsonl", [{"cod": each["id"], "corp": each["text"]} for each in documents])
     options = ["--text-column", "corp", "--id-column", "cod", "--queries", saved("queries.jsonl", queries)]
-    done = rored("triplets", corpus, "--out", tmp_path / "out", *options)
+    (recipe := tmp_path / "mine.toml").write_text('extends = "triplets"\nlicense = "mit"')
+    done = rored("triplets", corpus, "--out", tmp_path / "out", "--recipe", recipe, *options)
+    assert "license: mit" in (tmp_path / "out" / "README.md").read_text(encoding="utf-8")
     assert done.returncode == 0 and "recall@10 1.000" in done.stdout and "below_band" in done.stderr

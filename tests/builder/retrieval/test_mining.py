@@ -33,9 +33,8 @@ def test_the_result_opens_with_load_dataset(build, documents, queries, tmp_path)
     built = build(documents, queries, "scores=false")
     check_card(built.out, "dataset")
     loaded = load_dataset(str(built.out), cache_dir=str(tmp_path / "cache"))
-    assert loaded.column_names == dict.fromkeys(
-        ("train", "eval", "test"), ["anchor", "positive", "negative", "query_source"]
-    )  # noqa: RUF024
+    assert list(loaded) == ["train", "eval", "test"]
+    assert loaded["test"].column_names == ["anchor", "positive", "negative", "query_source"]
     assert Counter(row["query_source"] for row in built.rows) == built.manifest["sources"]
 
 

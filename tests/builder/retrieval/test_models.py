@@ -87,7 +87,7 @@ def test_a_stopped_search_goes_on_from_its_last_block(build, tiny, documents, qu
 def test_a_real_cross_encoder_removes_a_negative_that_answers(build, empty_cache, monkeypatch):
     texts = {
         "own": "Bucharest is the capital of Romania.",
-        "answers": "With two million people, the city on the Dâmbovița, Bucharest, has served Romania as capital since 1862.",
+        "answers": "With two million people and many parks, Bucharest has served Romania as capital since 1862.",
         "other": "Oslo is the capital of Norway, and has many museums.",
     }
     documents = [{"id": id_, "text": text} for id_, text in texts.items()]

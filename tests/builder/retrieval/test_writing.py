@@ -1,4 +1,3 @@
-import pyarrow.parquet as pq
 import pytest
 from tests.builder.stand_in import completion
 
@@ -49,6 +48,5 @@ def test_a_real_server_writes_queries(real_server, empty_cache, saved, tmp_path)
     settings = [f"llm.url={real_server.url}", f"llm.model={real_server.model}", "llm.max_tokens=96", "llm.attempts=1"]
     recipe, runner = load_recipe(overrides=settings), Runner(tmp_path)
     written = write_queries(runner, prepare_corpus(runner, str(corpus), recipe.corpus), recipe)
-    print(list(written_queries(written)), pq.read_table(tmp_path / "written.rejects.parquet").to_pylist())
     assert all(query.text and query.document_id in ("1", "2") for query in written_queries(written))
     assert written.kept
