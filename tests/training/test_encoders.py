@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModel, LukeForEntityPairClassification, pipeline
+from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer, LukeForEntityPairClassification
 
 from rored.classifier import open_classifier
 from rored.errors import RoredError
@@ -16,13 +16,15 @@ from rored_training.pairs.embeddings import UsedRows
 from rored_training.recipe import load_recipe
 
 
-def test_a_marker_model_is_a_plain_text_classifier(trained, pairs):
+def test_plain_transformers_gives_a_marker_models_scores(trained, pairs):
     folder, some = trained("marker"), pairs[::23]
-    classifier = open_classifier(folder)
-    table = classifier.predict(some)
-    plain = pipeline("text-classification", str(folder))([example.marked() for example in some])
-    assert [each["label"] for each in plain] == [classifier.labels[best] for best in table.argmax(1)]
-    np.testing.assert_allclose([each["score"] for each in plain], table.max(1), atol=1e-5)
+    tokenizer, plain = AutoTokenizer.from_pretrained(folder), AutoModelForTokenClassification.from_pretrained(folder)
+    for example, expected in zip(some, open_classifier(folder).predict(some), strict=True):
+        inputs = tokenizer(example.marked(), return_tensors="pt")
+        logits, at = plain(**inputs).logits[0].detach(), inputs.tokens().index
+        scores = sum(logits[at(f"<{role}>") : at(f"</{role}>") + 1].mean(0) for role in ("head", "tail")).softmax(0)
+        np.testing.assert_allclose(scores, expected, atol=1e-5)
+        assert plain.config.id2label[scores.argmax().item()] == example.relation
 
 
 def test_real_minilm_reads_the_same_tokens_as_its_plain_tokenizer_gives(pairs, pairs_file):

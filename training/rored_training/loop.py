@@ -27,19 +27,19 @@ _BATCHES_SORTED_TOGETHER = 50
 
 
 class LoopSettings(Settings):
-    epochs: int = Field(3, ge=1)
-    batch_size: int = Field(32, ge=1)
+    epochs: int = Field(default=3, ge=1)
+    batch_size: int = Field(default=32, ge=1)
     """Examples in one optimiser step, over all processes."""
-    accumulation: int = Field(1, ge=1)
+    accumulation: int = Field(default=1, ge=1)
     """Each process takes its share of a batch in this many parts, to save memory."""
-    learning_rate: float = Field(2e-5, gt=0)
-    weight_decay: float = Field(0.01, ge=0)
-    warmup: float = Field(0.06, ge=0, lt=1)
+    learning_rate: float = Field(default=2e-5, gt=0)
+    weight_decay: float = Field(default=0.01, ge=0)
+    warmup: float = Field(default=0.06, ge=0, lt=1)
     """The share of the steps over which the rate rises. It then falls in a line to zero."""
-    average: float = Field(0, ge=0, lt=1)
+    average: float = Field(default=0, ge=0, lt=1)
     """Decay of a moving average of the weights, which is what is validated and kept. 0 keeps the weights themselves."""
     precision: Literal["auto", "no", "bf16", "fp16"] = "auto"
-    checkpoint_seconds: float = Field(300, ge=0)
+    checkpoint_seconds: float = Field(default=300, ge=0)
     tracker: str | None = None
     """One of accelerate's trackers, such as tensorboard or wandb."""
 

@@ -19,8 +19,8 @@ class TrainRecipe(Settings):
     family: str
     base_model: str
     """A Hub id or a folder."""
-    seed: int = Field(42, ge=0, lt=2**31)
-    validation: float = Field(0.05, ge=0, lt=1)
+    seed: int = Field(default=42, ge=0, lt=2**31)
+    validation: float = Field(default=0.05, ge=0, lt=1)
     """The share of the training sentences that is held out to choose the best epoch."""
     loop: LoopSettings = LoopSettings()
 

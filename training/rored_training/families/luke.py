@@ -33,7 +33,7 @@ _LONGEST_MENTION = 30  # in tokens, as in pretraining
 class Recipe(TrainRecipe):
     tokenizer: str = "FacebookAI/xlm-roberta-base"
     """The tokenizer that `base_model` was pretrained with."""
-    max_length: int = Field(256, ge=16)
+    max_length: int = Field(default=256, ge=16)
 
 
 class Luke(MarkedEncoder):

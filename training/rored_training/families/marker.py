@@ -1,13 +1,15 @@
 """Any Hub encoder, with marker tokens around the two entities."""
 
+from collections.abc import Sequence
+
 import torch
 from pydantic import Field
-from transformers import AutoConfig, AutoTokenizer
+from transformers import AutoConfig, AutoModelForTokenClassification, AutoTokenizer
 
 from rored.errors import RoredError
 from rored_training.pairs.data import read_pair_data
 from rored_training.pairs.encoder import MarkedEncoder
-from rored_training.pairs.marking import MARKERS
+from rored_training.pairs.marking import MARKERS, Marked
 from rored_training.pairs.task import PairTask
 from rored_training.pretrained import loading
 from rored_training.recipe import TrainRecipe
@@ -16,9 +18,29 @@ _LOOK_ALIKES = ("[", "]", "(", ")")  # a new marker starts as a token that the m
 
 
 class Recipe(TrainRecipe):
-    max_length: int = Field(256, ge=16)
-    layers: int | None = Field(None, ge=1)
+    max_length: int = Field(default=256, ge=16)
+    layers: int | None = Field(default=None, ge=1)
     """Keep only this many of the encoder's layers, from the bottom."""
+
+
+class Marker(MarkedEncoder):
+    """A token classifier, read at the two entities. A sequence classifier must first learn where to look."""
+
+    markers = MARKERS
+    network_class = AutoModelForTokenClassification
+
+    def inputs(self, rows: Sequence[Marked]) -> dict[str, torch.Tensor]:
+        inputs = super().inputs(rows)
+        shares = torch.zeros(inputs["input_ids"].shape)
+        for number, row in enumerate(rows):
+            for span in (row.head, row.tail):
+                shares[number, slice(*span.shifted(1))] += 1 / (span.end - span.start)
+        return inputs | {"shares": shares}
+
+    def logits(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+        """The mean over the head's tokens plus the mean over the tail's, markers included."""
+        tokens = self.network(input_ids=inputs["input_ids"], attention_mask=inputs["attention_mask"]).logits
+        return (inputs["shares"][..., None] * tokens).sum(1)
 
 
 def make_task(recipe: Recipe, data: str) -> PairTask:
@@ -31,7 +53,7 @@ def make_task(recipe: Recipe, data: str) -> PairTask:
     if (recipe.layers or depth) > depth:
         raise RoredError(f"layers: {recipe.layers} is more than the {depth} that {recipe.base_model} has")
     labels = list(rows.labels)
-    network = MarkedEncoder.pretrained_network(recipe.base_model, labels, num_hidden_layers=recipe.layers or depth)
+    network = Marker.pretrained_network(recipe.base_model, labels, num_hidden_layers=recipe.layers or depth)
 
     # A base model that was trained here before has its markers already.
     if tokenizer.add_tokens(list(MARKERS), special_tokens=True):
@@ -41,7 +63,7 @@ def make_task(recipe: Recipe, data: str) -> PairTask:
         with torch.no_grad():
             table = network.get_input_embeddings().weight
             table[tokenizer.convert_tokens_to_ids(list(MARKERS))] = table[known]
-    return MarkedEncoder(network, tokenizer, labels, recipe.max_length).task(rows)
+    return Marker(network, tokenizer, labels, recipe.max_length).task(rows)
 
 
-load = MarkedEncoder.load
+load = Marker.load

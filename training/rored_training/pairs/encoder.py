@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any, Self
 
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from torch.nn import functional
+from transformers import AutoTokenizer
 
 from rored.batching import batched
 from rored.classifier import read_model_file
@@ -15,15 +16,16 @@ from rored.text.spans import Span
 from rored_training.hardware import own_device
 from rored_training.pairs.data import PairData
 from rored_training.pairs.embeddings import UsedRows
-from rored_training.pairs.marking import MARKERS, Marked, cut_at_markers, window
+from rored_training.pairs.marking import Marked, cut_at_markers, window
 from rored_training.pairs.model import PairModel, padded
 from rored_training.pairs.task import PairTask
 from rored_training.pretrained import loading
 
 
 class MarkedEncoder(PairModel):
-    markers = MARKERS
-    network_class = AutoModelForSequenceClassification
+    markers: tuple[str, str, str, str]
+    """The tokens that open and close the head, and the tail."""
+    network_class: Any
 
     def __init__(self, network: Any, tokenizer: Any, labels: Sequence[str], max_length: int) -> None:
         super().__init__(network, tokenizer, labels, max_length)
@@ -48,7 +50,6 @@ class MarkedEncoder(PairModel):
                 base_model,
                 id2label=dict(enumerate(labels)),
                 label2id=numbers,
-                problem_type="single_label_classification",
                 ignore_mismatched_sizes=True,
                 dtype=torch.float32,
                 **changes,
@@ -93,13 +94,17 @@ class MarkedEncoder(PairModel):
     def collate(self, rows: Sequence[Marked], targets: Sequence[int]) -> dict[str, torch.Tensor]:
         return self.inputs(rows) | {"labels": torch.tensor(targets)}
 
-    def forward(self, **batch: torch.Tensor) -> dict[str, torch.Tensor]:
-        return {"loss": self.network(**batch).loss}
+    def logits(self, inputs: dict[str, torch.Tensor]) -> torch.Tensor:
+        """[row, label]"""
+        return self.network(**inputs).logits
+
+    def forward(self, labels: torch.Tensor, **inputs: torch.Tensor) -> dict[str, torch.Tensor]:
+        return {"loss": functional.cross_entropy(self.logits(inputs).float(), labels)}
 
     def probabilities(self, batches: Iterator[list[Marked]]) -> Iterator[torch.Tensor]:
         for rows in batches:
             inputs = {name: tensor.to(self.network.device) for name, tensor in self.inputs(rows).items()}
-            yield self.network(**inputs).logits.float().softmax(-1)
+            yield self.logits(inputs).float().softmax(-1)
 
     def save(self, folder: Path) -> dict[str, Any]:
         if isinstance(table := self.network.get_input_embeddings(), UsedRows):

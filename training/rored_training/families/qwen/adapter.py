@@ -25,13 +25,13 @@ _WEIGHTS = "adapter_model.safetensors"
 
 
 class Lora(Settings):
-    rank: int = Field(64, ge=1)
-    alpha: int = Field(64, ge=1)
-    dropout: float = Field(0, ge=0, lt=1)
+    rank: int = Field(default=64, ge=1)
+    alpha: int = Field(default=64, ge=1)
+    dropout: float = Field(default=0, ge=0, lt=1)
 
 
 class Recipe(TrainRecipe):
-    max_length: int = Field(2048, ge=16)
+    max_length: int = Field(default=2048, ge=16)
     """Of a whole chat: prompt, text and answer."""
     lora: Lora = Lora()
 

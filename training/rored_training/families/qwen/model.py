@@ -104,8 +104,8 @@ class ChatLabeller(PairModel):
 
     def _read(self, pack: Pack, cache: DynamicCache) -> torch.Tensor:
         """The states of the tokens that the cache does not hold yet."""
-        tensors = (torch.tensor([row], device=self.network.device) for row in (pack.ids, pack.positions, pack.owners))
-        return self._states(*tensors, cache=cache)[0]
+        ids, positions, owners = torch.tensor([[pack.ids], [pack.positions], [pack.owners]], device=self.network.device)
+        return self._states(ids, positions, owners, cache)[0]
 
     def _states(
         self, ids: torch.Tensor, positions: torch.Tensor, owners: torch.Tensor, cache: DynamicCache | None = None
