@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from rored.downloads import is_url
 from rored.example import TRANSLATED, WIKIPEDIA, Example
 from rored.files.output import claim_folder
 from rored.hashing import fraction
@@ -15,7 +16,6 @@ from rored_builder.assembly.judges import open_judge
 from rored_builder.assembly.splits import SPLITS, Splitter
 from rored_builder.assembly.stages import Sources, choose_positives, draw_negatives
 from rored_builder.candidates import read_candidates
-from rored_builder.downloads import is_url
 from rored_builder.llm.chat import open_chat
 from rored_builder.output import publish
 from rored_builder.recipe import Recipe, public_name

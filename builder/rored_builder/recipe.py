@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import Field
 
 from rored.dataset import read_rows
+from rored.downloads import fetch
 from rored.errors import RoredError
 from rored.recipes import Settings, check_recipe, read_recipe
 from rored_builder.assembly.settings import (
@@ -18,7 +19,6 @@ from rored_builder.assembly.settings import (
     NegativeSettings,
     SplitSettings,
 )
-from rored_builder.downloads import fetch
 from rored_builder.llm.chat import ChatSettings
 from rored_builder.translation.stage import TranslationSettings
 from rored_builder.wikipedia.stages import WikipediaSettings

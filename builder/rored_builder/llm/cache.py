@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
+from rored.downloads import cache_folder
 from rored.errors import RoredError
 from rored.hashing import digest
-from rored_builder.downloads import cache_folder
 
 CACHE_FORMAT = 1
 

@@ -12,11 +12,11 @@ from typing import Any
 from filelock import FileLock
 
 from rored.batching import batched
+from rored.downloads import cache_folder
 from rored.errors import RoredError
 from rored.hashing import digest
 from rored.progress import task
 from rored.repositories import local_folder
-from rored_builder.downloads import cache_folder
 from rored_builder.llm.cache import open_cache, reply_key
 from rored_builder.translation.pieces import Pieces, open_pieces
 

@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from rored.downloads import fetch
 from rored.recipes import Settings
-from rored_builder.downloads import fetch
 
 _ROWIKI = "https://dumps.wikimedia.org/rowiki/{date}/rowiki-{date}"
 _ROWIKI_SUMS = f"{_ROWIKI}-sha1sums.txt"

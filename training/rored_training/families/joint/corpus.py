@@ -10,12 +10,12 @@ import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from rored.downloads import fetch
 from rored.errors import RoredError
 from rored.files.records import read_records
 from rored.hashing import digest
 from rored.labelled import LabelledText, read_labelled
 from rored.text.normalize import normalize
-from rored_builder.downloads import fetch
 
 DATA = Path(__file__).parent / "data"
 _RONEC = "https://raw.githubusercontent.com/dumitrescustefan/ronec/5ca6a898d4fa42f27fd49501d4a3265e61e9340c"

@@ -5,9 +5,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from tenacity import wait_none
 
+from rored import downloads
+from rored.downloads import fetch
 from rored.errors import RoredError
-from rored_builder import downloads
-from rored_builder.downloads import fetch
 from rored_builder.wikipedia.settings import WikipediaSettings
 
 CONTENT = bytes(range(256)) * 400
