@@ -12,12 +12,12 @@ import typer
 from rored.classifier import BUNDLED_MODEL
 from rored.dataset import MANIFEST_FILE
 from rored.files.output import write_text
+from rored.recipes import read_recipe
 from rored_hub.cards import write_dataset_card
 from rored_hub.cards.datasets import FIGURES
 from rored_hub.cards.markdown import CARD_FILE, NO_NAMESPACE, locate
 from rored_hub.cards.models import described_card, model_card
 from rored_hub.release.plan import NAMES, model_kind
-from rored_training.recipe import load_recipe
 
 HUB = Path(__file__).parent
 
@@ -30,7 +30,6 @@ def render(dataset: Path, models: list[Path] = typer.Argument(None)) -> None:  #
         write_dataset_card(copy)
         shutil.rmtree(HUB / "dataset" / FIGURES, ignore_errors=True)
         shutil.copytree(copy / FIGURES, HUB / "dataset" / FIGURES)
-        shutil.copy(copy / MANIFEST_FILE, HUB / "dataset")
         _write(HUB / "dataset", "dataset", (copy / CARD_FILE).read_text(encoding="utf-8"))
     trained = {model_kind(folder): model_card(folder) for folder in (BUNDLED_MODEL, *(models or ()))}
     untrained = {family: _recipe_card(family) for family in ("luke", "marker", "qwen")}
@@ -39,12 +38,12 @@ def render(dataset: Path, models: list[Path] = typer.Argument(None)) -> None:  #
 
 
 def _recipe_card(name: str) -> str:
-    recipe = load_recipe(name).model_dump(mode="json")
+    recipe = read_recipe(name, HUB.parent / "training" / "rored_training" / "recipes")
     return described_card({"family": recipe["family"], "base_model": recipe["base_model"], "recipe": recipe})
 
 
 def _write(folder: Path, kind: str, card: str) -> None:
-    write_text(folder / CARD_FILE, NO_NAMESPACE, locate(card, f"{NO_NAMESPACE}/{NAMES[kind]}"))
+    write_text(folder / CARD_FILE, locate(card, f"{NO_NAMESPACE}/{NAMES[kind]}"))
 
 
 if __name__ == "__main__":

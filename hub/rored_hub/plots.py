@@ -12,6 +12,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.patches import Circle
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 
 from rored.example import TRANSLATED, WIKIPEDIA
@@ -25,7 +26,7 @@ COLORS = ("#3d85d1", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9")
 _STYLE: Any = {
     **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), INK),
     "axes.axisbelow": True,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLORS),
+    "axes.prop_cycle": cycler(color=COLORS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "grid.alpha": 0.25,

@@ -75,7 +75,7 @@ def test_a_tag_is_never_moved_and_stops_every_upload(hub, release, dataset, smal
 def test_a_card_that_the_hub_refuses_stops_every_upload(hub, release, dataset, triplets, tmp_path):
     card = shutil.copytree(triplets, tmp_path / "set") / "README.md"
     card.write_bytes(card.read_bytes().replace(b"license: unknown", b"license: a mea"))
-    with pytest.raises(RoredError, match='triplets: the Hub answered 400 ."license" must be'):
+    with pytest.raises(RoredError, match=r'triplets: the Hub answered 400 \("license" must be'):
         release("v1.0.0", "--dataset", dataset, "--dataset", card.parent)
     assert not hub.repos
 
