@@ -15,7 +15,7 @@ _WORDS = {
         "Up to {characters} characters, or a TXT, CSV, JSONL or Parquet file of up to {megabytes} MB.",
     ),
     "extract": ("Extrage", "Extract"),
-    "upload": ("Încarcă un fișier", "Upload a file"),
+    "upload": ("Încarcă fișier", "Upload a file"),
     "examples": ("Exemple", "Examples"),
     "example_names": ("Biografie|Știre|Geografie|Film|Negație", "Biography|News|Geography|Film|Denial"),
     "threshold": ("Scor minim", "Least score"),
@@ -64,8 +64,8 @@ _WORDS = {
 }
 
 EXAMPLES = (
-    "Ion Creangă s-a născut la Humulești pe 1 martie 1837. Creangă a scris „Amintiri din copilărie” și a fost membru "
-    "al societății Junimea. Junimea a fost fondată de Titu Maiorescu la Iași.",
+    "Ion Creangă s-a născut la Humulești pe 1 martie 1837. Creangă a scris „Amintiri din copilărie” și a murit la "
+    "Iași. Societatea Junimea a fost fondată de Titu Maiorescu la Iași.",
     "Compania Dacia, cu sediul la Mioveni, este deținută de Renault. Mioveni se află în județul Argeș. "
     "Dacia a fost înființată în 1966.",
     "Oltul se varsă în Dunăre. București este capitala României, iar România se învecinează cu Bulgaria.",

@@ -1,6 +1,5 @@
 import csv
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -57,7 +56,7 @@ def test_a_spreadsheet_goes_in_and_comes_out(tmp_path):
     source, out = tmp_path / "știri de azi.csv", tmp_path / "new" / "fapte.csv"
     source.write_bytes(f"Nr;Corp;URL\r\n7;{BORN.replace('ș', 'ş')};u\r\n".encode("cp1250"))
     assert extract(source, "--text-column", "corp", "--id-column", "nr", "--keep", "url", "--out", out).exit_code == 0
-    assert out.read_bytes().startswith(b"\xef\xbb\xbf") and os.listdir(out.parent) == [out.name]
+    assert out.read_bytes().startswith(b"\xef\xbb\xbf") and list(out.parent.iterdir()) == [out]
     [row] = csv.DictReader(out.read_text("utf-8-sig").splitlines())
     assert (row["id"], row["tail"], row["url"]) == ("7", "Humuleşti", "u")
 
@@ -127,7 +126,7 @@ def test_a_stopped_run_resumes_to_the_unbroken_result(tmp_path, rored, stop):
     assert not out.exists()
     assert "Resuming" in rored("extract", source, "--out", out).stderr
     assert out.read_text("utf-8") == extract(source).stdout
-    assert sorted(os.listdir(tmp_path)) == ["a.jsonl", "out.jsonl"]
+    assert sorted(tmp_path.iterdir()) == [source, out]
 
 
 class TestJournal:

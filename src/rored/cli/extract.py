@@ -23,7 +23,7 @@ _ERRORS_SHOWN = 100
 def extract(
     sources: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE|DIR|-]...", help="Text, JSONL, JSON, CSV, TSV or Parquet; - is standard input."),
+        typer.Argument(metavar="FILE|DIR|-", help="Text, JSONL, JSON, CSV, TSV or Parquet; - is standard input."),
     ] = None,
     text: Annotated[
         str | None, typer.Option("--text", metavar="TEXT", help="A text to read, in place of files.")

@@ -103,7 +103,7 @@ def _read_bytes(path: Path, on_read: OnRead | None) -> Iterator[bytes]:
     """What has arrived so far, up to a line end, so that a slow pipe is not waited for."""
     try:
         with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
-            stored = _Counted(file.read1, on_read)  # type: ignore[attr-defined]
+            stored = _Counted(file.read1, on_read)  # type: ignore[union-attr]
             stream: io.BufferedReader | gzip.GzipFile = io.BufferedReader(stored, _BLOCK)
             if stream.peek(2).startswith(b"\x1f\x8b"):
                 stream = gzip.GzipFile(fileobj=stream)
