@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PARAGRAPH := "Ion Creangă a fost un scriitor român. S-a născut în 1837 la Humulești. \
+	Orașul Târgu Neamț se află în județul Neamț. Mihai Eminescu nu s-a născut la Iași."
 
 .PHONY: install demo lint test bench
 
@@ -13,6 +15,7 @@ install: .venv/installed
 demo: install
 	$(BIN)/rored build sample --out out/sample
 	$(BIN)/rored stats out/sample
+	$(BIN)/rored extract --format table --text $(PARAGRAPH)
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,8 +1,11 @@
 """Closes the parts of Gradio's server that the page does not use."""
 
+import json
 import re
+from contextlib import suppress
+from typing import Any
 
-from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -13,32 +16,47 @@ _CLOSED = re.compile(r"/gradio_api/(file[=/]|proxy=|process_recording)")
 
 
 class Guard:
-    """Gradio would hand any uploaded file to whoever asks for it, and read a request of any size."""
+    """Gradio would hand out any uploaded file, read a request of any size, and download any address given as a file."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = _refusal(scope) if scope["type"] == "http" else None
-        await (refusal or self.app)(scope, _capped(receive), send)
+        if scope["type"] != "http":
+            await self.app(scope, receive, send)
+            return
+        body = bytearray()
+        try:
+            async for chunk in Request(scope, receive).stream():
+                body += chunk
+                if len(body) > MAX_REQUEST_BYTES:
+                    break
+        except ClientDisconnect:
+            return
+        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        await (_refusal(scope["path"], body) or self.app)(scope, replay, send)
 
 
-def _refusal(scope: Scope) -> PlainTextResponse | None:
-    if _CLOSED.search(scope["path"]):
+def _refusal(path: str, body: bytearray) -> PlainTextResponse | None:
+    if _CLOSED.search(path):
         return PlainTextResponse("This server serves no files.", 403)
-    if int(Headers(scope=scope).get("content-length", 0)) > MAX_REQUEST_BYTES:
+    if len(body) > MAX_REQUEST_BYTES:
         return PlainTextResponse(f"The request is larger than {MAX_REQUEST_BYTES // 2**20} MB.", 413)
+    if any(file.startswith(("http://", "https://")) for file in _files_named(body)):
+        return PlainTextResponse("This server downloads nothing; upload the file.", 403)
     return None
 
 
-def _capped(receive: Receive) -> Receive:
-    """For a request that does not state its length."""
-    size = 0
+def _files_named(body: bytearray) -> list[str]:
+    files: list[str] = []
 
-    async def capped() -> Message:
-        nonlocal size
-        message = await receive()
-        size += len(message.get("body", b""))
-        return message if size <= MAX_REQUEST_BYTES else {"type": "http.disconnect"}
+    def note(fields: dict[str, Any]) -> None:
+        files.append(str(fields.get("path")))
 
-    return capped
+    with suppress(ValueError, RecursionError):  # Gradio cannot read it as JSON either
+        json.loads(body, object_hook=note)
+    return files

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from rored.extraction.bulk import extract_documents
 from rored.extraction.extractor import Extractor
-from rored.extraction.results import Extraction
 from rored.files.documents import Document
 from rored.formats import Format
 from rored.formats.result import Result
@@ -35,18 +34,10 @@ class Service:
         self, results: Iterable[Result], threshold: float | None, relations: Collection[str] | None = None
     ) -> list[Result]:
         least = self.threshold if threshold is None else threshold
-        return [Result(result.document, _chosen(result.extraction, least, relations)) for result in results]
+        return [Result(result.document, result.extraction.filtered(least, relations)) for result in results]
 
 
 def export(results: Iterable[Result], format_: Format) -> str:
     out = io.StringIO(newline="")
     format_.write(results, out)
     return out.getvalue()
-
-
-def _chosen(found: Extraction, least: float, relations: Collection[str] | None) -> Extraction:
-    triples = [each for each in found.triples if each.score >= least and (not relations or each.relation in relations)]
-    linked = {entity for triple in triples for entity in (triple.head, triple.tail)}
-    return Extraction(
-        found.text, [each for each in found.entities if each.type != "CONCEPT" or each in linked], triples
-    )

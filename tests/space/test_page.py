@@ -214,6 +214,8 @@ def test_the_server_is_local_and_serves_no_files(url):
     [path] = httpx.post(f"{url}gradio_api/upload", files={"files": ("mine.txt", b"private")}).json()
     assert Path(path).is_file() and httpx.get(f"{url}gradio_api/file={path}").status_code == 403
     assert httpx.post(f"{url}gradio_api/upload", files={"files": ("a", bytes(MAX_REQUEST_BYTES))}).status_code == 413
+    address = {"path": f"{url}config", "meta": {"_type": "gradio.FileData"}}
+    assert httpx.post(f"{url}gradio_api/queue/join", json={"data": [address], "fn_index": 0}).status_code == 403
 
 
 def test_the_published_card_names_a_gradio_that_we_run_on():
