@@ -1,7 +1,6 @@
 """A translation model on CTranslate2: T5 or Marian, converted once, with every output cached."""
 
 import logging
-import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from rored.batching import batched
 from rored.downloads import cache_folder
 from rored.errors import RoredError
 from rored.hashing import digest
+from rored.parallel import usable_cores
 from rored.progress import task
 from rored.repositories import local_folder
 from rored_builder.llm.cache import open_cache, reply_key
@@ -66,9 +66,7 @@ class MachineTranslator:
 
     @property
     def _workers(self) -> int:
-        return self.threads or (
-            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        )
+        return self.threads or usable_cores()
 
     @cached_property
     def _engine(self) -> Any:

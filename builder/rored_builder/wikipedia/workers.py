@@ -6,12 +6,13 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
 from typing import TypeVar
 
 from rored.errors import RoredError
+from rored.parallel import map_lazily, usable_cores
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -22,7 +23,7 @@ _WORTH_PROCESSES = 8
 
 def map_in_order(work: Callable[[T], R], jobs: Iterable[T], workers: int) -> Iterator[R]:
     """`workers` of 0 is one for each core."""
-    workers = workers or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    workers = workers or usable_cores()
     jobs = iter(jobs)
     first = deque(islice(jobs, _WORTH_PROCESSES))
     alone = workers == 1 or len(first) < _WORTH_PROCESSES
@@ -31,17 +32,10 @@ def map_in_order(work: Callable[[T], R], jobs: Iterable[T], workers: int) -> Ite
         yield from map(work, jobs)
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
-    pending: deque[Future[R]] = deque()
     try:
-        for job in jobs:
-            pending.append(pool.submit(work, job))
-            if len(pending) > 3 * workers:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+        yield from map_lazily(pool, work, jobs, ahead=3 * workers)
     except BrokenProcessPool:
         raise RoredError("a worker process died, perhaps for lack of memory: lower wikipedia.workers") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _follow_parent() -> None:

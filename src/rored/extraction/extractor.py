@@ -2,7 +2,8 @@
 
 import operator
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from rored.extraction.reader import Link
 from rored.extraction.results import Entity, Extraction, Triple
 from rored.extraction.runtime import open_reader
 from rored.extraction.schema import UNRELATED
-from rored.extraction.threads import map_in_threads, usable_cores
+from rored.parallel import map_lazily, usable_cores
 from rored.relations import fold_inverse
 from rored.text.normalize import normalize, normalize_with_offsets
 
@@ -121,15 +122,17 @@ class Extractor:
         reader = PassageReader(self._read, self._score, self.carry_subjects)
         entities: list[Entity] = []
         triples: list[Triple] = []
-        for last, found in map_in_threads(lambda part: (part.last, self._kept(reader.read(part))), parts, self.threads):
-            entities += found.entities
-            triples += found.triples
+        for last, found in self._in_threads(lambda part: (part.last, reader.read(part)), parts):
+            kept = found.filtered(self.threshold, self.relations)
+            entities += kept.entities
+            triples += kept.triples
             if last:
                 yield Extraction(found.text, entities, triples)
                 entities, triples = [], []
 
-    def _kept(self, found: Extraction) -> Extraction:
-        return found.filtered(self.threshold, self.relations)
+    def _in_threads(self, work: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        """onnxruntime releases the GIL, so threads use every core."""
+        return map_lazily(ThreadPoolExecutor(self.threads), work, items, ahead=8 * self.threads)
 
     def _score(self, link: Link) -> float:
         return link.probability if self._classifier else self._reader.schema.score(link.probability, link.confidence)
@@ -147,7 +150,7 @@ class Extractor:
             return self._reader.read_pairs(clean.text, pairs)
 
         probabilities = np.zeros((len(examples), 2, len(self._reader.schema.labels)), np.float32)
-        for rows, found in zip(by_text.values(), map_in_threads(read, by_text, self.threads), strict=True):
+        for rows, found in zip(by_text.values(), self._in_threads(read, by_text), strict=True):
             probabilities[rows] = found
         return probabilities
 

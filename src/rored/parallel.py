@@ -1,25 +1,26 @@
-"""Work spread over threads, lazily and in order. onnxruntime releases the GIL, so threads use every core."""
+"""Work spread over the cores, lazily and in order."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-_AHEAD = 8
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    """Unlike `Executor.map`, this reads only a little ahead. If `items` fails, what came before is still yielded."""
+def map_lazily(pool: Executor, work: Callable[[T], R], items: Iterable[T], ahead: int) -> Iterator[R]:
+    """Unlike `Executor.map`, this reads only `ahead` items ahead. It shuts the pool down when it ends.
+
+    If reading `items` fails, the results of those before are still yielded.
+    """
     pending: deque[Future[R]] = deque()
-    pool, stream = ThreadPoolExecutor(threads), iter(items)
+    stream = iter(items)
     try:
         while True:
             try:
@@ -29,7 +30,7 @@ def map_in_threads(work: Callable[[T], R], items: Iterable[T], threads: int) -> 
             except Exception:
                 yield from (future.result() for future in pending)
                 raise
-            while pending and (len(pending) > _AHEAD * threads or pending[0].done()):
+            while pending and (len(pending) > ahead or pending[0].done()):
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
     finally:
