@@ -33,7 +33,7 @@ def test_the_folder_holds_a_whole_model_and_no_pickle(family, trained, pairs):
     folder = trained(family)
     described = read_model_file(folder)
     assert (described["family"], described["training"]["examples"]) == (family, len(pairs))
-    assert described["recipe"]["loop"]["batch_size"] == 20
+    assert described["recipe"]["loop"]["learning_rate"] == 5e-3
     assert set((folder / "sentences.txt").read_text().split()) == {example.sentence for example in pairs}
     assert {path.suffix for path in folder.glob("[!.]*")} <= {".json", ".safetensors", ".txt", ".jinja", ".md"}
     assert len({path.stat().st_mode for path in folder.glob("[!.]*")}) == 1

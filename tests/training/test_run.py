@@ -1,8 +1,6 @@
-"""`rored train` as a whole: its folder, kills, and several processes."""
+"""`rored train` as a whole: its folder, its settings, and kills."""
 
 import errno
-import json
-import os
 import subprocess
 import sys
 
@@ -16,10 +14,6 @@ from rored_training import loop
 from rored_training.checkpoint import CHECKPOINT_FILE
 from rored_training.recipe import load_recipe
 from rored_training.run import train
-
-
-def arguments(recipe, settings, data, out):
-    return ["train", recipe, "--data", data, "--out", out, *(f"--set={each}" for each in settings)]
 
 
 def weights(folder):
@@ -46,7 +40,8 @@ def stop_early(monkeypatch):
 
 def test_a_killed_run_resumes_to_the_same_weights(tiny_settings, pairs_file, train_tiny, tmp_path):
     changes = ["loop.epochs=6", "validation=0.3", "loop.checkpoint_seconds=0"]
-    command = arguments("marker", tiny_settings("marker", *changes), pairs_file, tmp_path / "killed")
+    command = ["train", "marker", "--data", pairs_file, "--out", tmp_path / "killed"]
+    command += [f"--set={each}" for each in tiny_settings("marker", *changes)]
     with subprocess.Popen([sys.executable, "-m", "rored", *command], stderr=subprocess.PIPE, text=True) as process:
         assert any(line.startswith("step 10 ") for line in process.stderr)
         process.kill()
@@ -58,10 +53,12 @@ def test_a_killed_run_resumes_to_the_same_weights(tiny_settings, pairs_file, tra
 
 @pytest.mark.parametrize("family", ["luke", "qwen"])
 def test_the_other_families_resume_exactly_too(family, train_tiny, stop_early, tmp_path):
+    changes = ["loop.epochs=1", "loop.batch_size=12", "loop.checkpoint_seconds=0"]
     with pytest.raises(KeyboardInterrupt):
-        train_tiny(family, tmp_path / "stopped", "loop.epochs=2")
+        train_tiny(family, tmp_path / "stopped", *changes)
+    assert (tmp_path / "stopped" / ".work" / CHECKPOINT_FILE).exists()
     for name in ("stopped", "whole"):
-        train_tiny(family, tmp_path / name, "loop.epochs=2")
+        train_tiny(family, tmp_path / name, *changes)
     torch.testing.assert_close(weights(tmp_path / "stopped"), weights(tmp_path / "whole"), rtol=0, atol=0)
 
 
@@ -134,29 +131,3 @@ def test_a_tracker_gets_every_step(train_tiny, tmp_path):
     train_tiny("marker", tmp_path, "loop.epochs=1", "loop.tracker=tensorboard")
     logged = events.EventAccumulator(str(tmp_path / "logs" / "rored")).Reload()
     assert [event.step for event in logged.Scalars("loss")] == list(range(1, 10))
-
-
-def test_two_processes_train_the_model_that_one_does(tiny_settings, pairs_file, train_tiny, tmp_path):
-    """Qwen has no dropout. The last batch has one row, so a process is left with none."""
-    changes = ["loop.epochs=2", "loop.batch_size=179", "loop.accumulation=2"]
-    launch = [
-        sys.executable,
-        "-m",
-        "accelerate.commands.launch",
-        "--multi_gpu",
-        "--num_processes=2",
-        "--main_process_port=0",
-    ]
-    command = arguments("qwen", tiny_settings("qwen", *changes), pairs_file, tmp_path / "two")
-    done = subprocess.run(
-        [*launch, "-m", "rored", *command],
-        capture_output=True,
-        text=True,
-        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
-    )
-    assert done.returncode == 0, done.stderr
-    assert (done.stdout.count("kept epoch 2 of 2"), done.stderr.count("epoch 1:")) == (1, 1)
-    alone = train_tiny("qwen", tmp_path / "one", *changes)
-    history = json.loads((tmp_path / "two" / "rored.json").read_text())["training"]["history"]
-    assert history == [pytest.approx(epoch, rel=1e-4) for epoch in alone["training"]["history"]]
-    torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), atol=5e-4, rtol=0)

@@ -52,6 +52,8 @@ class MarkedEncoder(PairModel):
                 label2id=numbers,
                 ignore_mismatched_sizes=True,
                 dtype=torch.float32,
+                # On a CPU, SDPA gains nothing in training, and in bf16 it is much the slower.
+                attn_implementation="eager" if own_device().type == "cpu" else None,
                 **changes,
             )
 
