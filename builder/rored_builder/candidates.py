@@ -33,8 +33,8 @@ class Candidate:
 
     @classmethod
     def from_row(cls, row: Row) -> "Candidate":
-        values = {field.name: row[field.name] for field in fields(Example)}
-        example = Example(**values | {"head": Span(*row["head"]), "tail": Span(*row["tail"])})
+        values: Row = row | {"head": Span(*row["head"]), "tail": Span(*row["tail"])}
+        example = Example(*(values[field.name] for field in fields(Example)))
         mentions = tuple((Span(*mention["span"]), mention["qid"]) for mention in row["mentions"])
         return cls(example, row["sentence"], mentions)
 

@@ -66,7 +66,7 @@ def is_labelled_file(path: Path) -> bool:
 
 
 def read_labelled(path: Path) -> list[LabelledText]:
-    rows = []
+    rows: list[LabelledText] = []
     for record in read_records(path):
         try:
             rows.append(LabelledText.from_row({"id": len(rows) + 1, **record.fields}))

@@ -1,3 +1,4 @@
+import os
 import pickle
 import shutil
 import subprocess
@@ -179,7 +180,9 @@ def test_a_damaged_model_is_named(tmp_path):
         Extractor.from_pretrained(tmp_path)
 
 
-def test_extraction_loads_no_heavy_library():
+def test_extraction_loads_no_heavy_library_and_leaves_no_telemetry_id(tmp_path):
     heavy = "{'torch', 'transformers', 'spacy', 'pyarrow', 'pydantic'}"
     program = f"import sys, rored; rored.Extractor().extract('Ana'); print(sorted({heavy} & set(sys.modules)))"
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+    plain = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True, env=plain | {"HOME": str(tmp_path)})
+    assert printed == "[]\n" and not list(tmp_path.iterdir())

@@ -110,7 +110,8 @@ def _pairs(sentence: _Sentence, spans: Sequence[Span], knowledge: Knowledge, see
         if (both := frozenset((names[first], names[second]))) in offered:
             continue
         offered.add(both)
-        pair = sentence.negative(*chance.sample((first, second), 2))
+        head, tail = chance.sample((first, second), 2)
+        pair = sentence.negative(head, tail)
         words = sorted((set(names[span].split()) for span in (first, second)), key=len)
         if identities[first] & identities[second] or words[0] <= words[1]:
             yield Drop("same_entity", pair.origin, pair.marked())

@@ -109,7 +109,7 @@ class SentenceReader:
 
     def _encode(self, pieces: Pieces) -> _Encoded:
         states, tags = self.network.encode(pieces.ids, pieces.shapes)
-        found = decode_tags(tags[pieces.starts[:-1]], self.schema.eagerness)
+        found = decode_tags(tags[pieces.starts[:-1]])
         mentions = [Mention(pieces.characters_of(words), self.schema.types[kind], sure) for words, kind, sure in found]
         return _Encoded(pieces, states, mentions)
 

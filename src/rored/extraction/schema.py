@@ -16,8 +16,6 @@ class Schema:
     types: tuple[str, ...]
     classes: tuple[tuple[str, ...], ...]
     """A pair gets one class. A class is one relation, or several that are often stated together (born and died in)."""
-    eagerness: float = 0.0
-    """How much readier than its training the tagger is to see an entity."""
     calibration: tuple[float, ...] = (1.0, 0.0, 0.0)
     """The weights of `evidence` in the log-odds of a score."""
     threshold: float = 0.5
@@ -38,7 +36,7 @@ class Schema:
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> "Schema":
         types, classes = tuple(fields["types"]), tuple(map(tuple, fields["classes"]))
-        return cls(types, classes, fields["eagerness"], tuple(fields["calibration"]), fields["threshold"])
+        return cls(types, classes, tuple(fields["calibration"]), fields["threshold"])
 
 
 def evidence(probability: float, confidence: float) -> tuple[float, float, float]:

@@ -22,15 +22,13 @@ def encode_tags(length: int, entities: list[tuple[Span, int]]) -> np.ndarray:
     return tags
 
 
-def decode_tags(log_probabilities: np.ndarray, eagerness: float = 0.0) -> list[Tagged]:
-    """The entities on the likeliest valid path. `eagerness` is taken off every "outside", to find more of them."""
-    scores = log_probabilities.copy()
-    scores[:, 0] -= eagerness
+def decode_tags(scores: np.ndarray) -> list[Tagged]:
+    """The entities on the likeliest valid path. `scores` are log-probabilities, a row for each word."""
     barred = _barred(scores.shape[1])
     path = scores.argmax(axis=1)
     if barred[np.concatenate(([0], path[:-1])), path].any():  # otherwise it is Viterbi's path already
         path = _viterbi(scores, barred)
-    chosen, tags = np.exp(log_probabilities[np.arange(len(path)), path]).tolist(), [*path.tolist(), 0]
+    chosen, tags = np.exp(scores[np.arange(len(path)), path]).tolist(), [*path.tolist(), 0]
     found = []
     for start, tag in enumerate(tags):
         if tag % 2:

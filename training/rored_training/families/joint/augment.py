@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from rored.labelled import LabelledText
@@ -11,7 +11,7 @@ from rored.text.spans import Span
 
 _SWAPPED_TYPES = {"PER", "ORG", "LOC", "WORK", "EVENT", "DATE"}  # other words must agree with their neighbours
 _GENITIVE_ENDINGS = ("lui", "ei", "ii", "lor")
-_SPELLINGS = {
+_SPELLINGS: dict[Callable[[str], str], float] = {
     str: 0.79,
     strip_diacritics: 0.16,
     str.upper: 0.02,
