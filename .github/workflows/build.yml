@@ -55,19 +55,20 @@ jobs:
       - name: Build the dataset
         run: |
           read -ra settings <<< "$SETTINGS"
-          rored build "$RECIPE" --out "$OUT/dataset" "${settings[@]/#/--set=}"
+          rored build "$RECIPE" --out "$OUT/dataset-rored-$RECIPE" "${settings[@]/#/--set=}"
       - name: Train and score
         run: |
           for model in $MODELS; do
-            rored train "$model" --data "$OUT/dataset" --out "$OUT/models/$model"
-            rored evaluate "$OUT/models/$model" --data "$OUT/dataset" --out "$OUT/reports/$model"
+            rored train "$model" --data "$OUT/dataset-rored-$RECIPE" --out "$OUT/models/$model"
+            rored evaluate "$OUT/models/$model" --data "$OUT/dataset-rored-$RECIPE" --out "$OUT/reports/$model"
             cp "$OUT/reports/$model/metrics.json" "$OUT/models/$model/"
           done
       - name: Check that it can be released
         run: |
           shopt -s nullglob
-          models=("$OUT"/models/*/)
-          rored release trial --dry-run --dataset "$OUT/dataset" "${models[@]/#/--model=}"
+          models=()
+          for model in "$OUT"/models/*; do models+=("--model=$model" "--repo=$model=$(basename "$model")"); done
+          rored release trial --dry-run --dataset "$OUT/dataset-rored-$RECIPE" "${models[@]}"
       - if: ${{ !cancelled() }} # a failed training keeps the dataset
         uses: actions/upload-artifact@v6
         with:

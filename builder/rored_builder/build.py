@@ -11,6 +11,7 @@ from rored.example import TRANSLATED, WIKIPEDIA, Example
 from rored.files.output import claim_folder
 from rored.hashing import fraction
 from rored.progress import track
+from rored.repositories import public_name
 from rored_builder.assembly.entities import open_finder
 from rored_builder.assembly.judges import open_judge
 from rored_builder.assembly.splits import SPLITS, Splitter
@@ -18,9 +19,11 @@ from rored_builder.assembly.stages import Sources, choose_positives, draw_negati
 from rored_builder.candidates import read_candidates
 from rored_builder.llm.chat import open_chat
 from rored_builder.output import publish
-from rored_builder.recipe import Recipe, public_name
+from rored_builder.recipe import Recipe
 from rored_builder.runner import Row, Runner
+from rored_builder.translation.machine import MachineTranslator
 from rored_builder.translation.stage import translate_fewrel
+from rored_builder.wikipedia.segmenters import load_segmenter
 from rored_builder.wikipedia.stages import align_wikipedia, check_dumps
 from rored_hub.cards import write_dataset_card
 
@@ -44,6 +47,10 @@ def build_dataset(
     if fewrel and recipe.translation.backend == "llm":
         with open_chat(recipe.llm):
             pass  # a server that is down shows now, and not after the dumps
+    elif fewrel:
+        _ = MachineTranslator(recipe.translation.model).folder
+    if native and wikipedia.segmenter == "stanza":
+        load_segmenter(wikipedia.segmenter)
     clean, ratio = recipe.negatives.procedure == "clean", recipe.negatives.ratio
     finder = open_finder(recipe.entities, every_type=not clean) if ratio else None
     judged = native or (clean and ratio > 0)

@@ -1,7 +1,5 @@
 """The recipe of `rored build`: inputs, back ends, thresholds and seed."""
 
-import os
-import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -12,6 +10,7 @@ from rored.dataset import read_rows
 from rored.downloads import fetch
 from rored.errors import RoredError
 from rored.recipes import Settings, check_recipe, read_recipe
+from rored.repositories import public_name
 from rored_builder.assembly.settings import (
     BalanceSettings,
     EntitySettings,
@@ -83,14 +82,6 @@ def load_recipe(name: str, overrides: Iterable[str] = (), inputs: Mapping[str, M
 
 def _find_sample(text: str) -> str:
     return str(RECIPES / "sample" / text.removeprefix(_SAMPLE)) if text.startswith(_SAMPLE) else text
-
-
-def public_name(name: str) -> str:
-    """A Hub id as it is, an address without the secret that a signed one holds, and only the last part of a path."""
-    if name.lower().startswith(("http://", "https://")):
-        return re.sub(r"(?<=//)[^/]*@|[?#].*", "", name)
-    local = Path(name).is_absolute() or name.startswith(("~", ".")) or os.path.exists(name)  # noqa: PTH110 - never raises
-    return Path(name).name if local else name
 
 
 def _each_text(value: Any, change: Callable[[str], str]) -> Any:

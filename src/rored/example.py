@@ -87,13 +87,9 @@ class Example:
         except (TypeError, AttributeError) as error:
             raise ValueError(f"a field has the wrong type ({error})") from None
         # Of repeated mentions, the nearest pair is the likeliest to state the relation.
-        head, tail = min(product(heads, tails), key=lambda pair: (pair[0].overlaps(pair[1]), _gap(*pair)))
+        head, tail = min(product(heads, tails), key=lambda pair: (pair[0].overlaps(pair[1]), Span.gap(*pair)))
         source, id_, origin = ("" if row.get(key) is None else str(row[key]) for key in ("source", "id", "origin"))
         return cls(text, head, tail, relation, head_qid, tail_qid, source, id_, origin)
-
-
-def _gap(one: Span, other: Span) -> int:
-    return max(one.start - other.end, other.start - one.end)
 
 
 def _mentions(row: Mapping[str, Any], role: str, tokens: Sequence[Span]) -> tuple[str, list[Span]]:

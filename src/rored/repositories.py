@@ -1,5 +1,6 @@
 """A dataset or model named by its folder or by its id on the Hugging Face Hub."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,3 +39,11 @@ def local_folder(
         cause = str(error).strip().partition("\n")[0]
         raise RoredError(f"{name}: no such folder, and the Hub gave no such {kind} ({cause})") from error
     return Path(folder)
+
+
+def public_name(name: str) -> str:
+    """A Hub id as it is, an address without the secret that a signed one holds, and only the last part of a path."""
+    if name.lower().startswith(("http://", "https://")):
+        return re.sub(r"(?<=//)[^/]*@|[?#].*", "", name)
+    local = Path(name).is_absolute() or name.startswith(("~", ".")) or os.path.exists(name)  # noqa: PTH110 - never raises
+    return Path(name).name if local else name

@@ -1,5 +1,6 @@
 """The back ends that find entities and judge without an LLM."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -7,6 +8,7 @@ from tests.builder.made import candidate, table
 
 from rored.errors import RoredError
 from rored.example import NO_RELATION
+from rored.text.spans import Span
 from rored_builder.assembly.entities import find_entities, open_finder
 from rored_builder.assembly.judges import ModelJudge
 from rored_builder.assembly.settings import EntitySettings, JudgeSettings
@@ -73,3 +75,10 @@ def test_the_model_has_a_threshold_for_each_label_and_passes_unknown_relations()
     examples = [candidate(f"[a] {{b}} {score}", relation).example for relation, score in cases]
     judge = ModelJudge(scored, JudgeSettings(keep_positive=0.6, refuse_negative=0.2))
     assert judge.stated(examples, {}) == list(cases.values())
+
+
+def test_a_linked_date_is_no_entity_for_negatives(tmp_path):
+    row = replace(candidate("[Ana] merge în 1990 la {Dej}"), mentions=((Span(13, 17), "Q2064"),))
+    finder = open_finder(EntitySettings(backend="names"), every_type=False)
+    [found] = find_entities(table(tmp_path, [row]), finder, with_known=True)
+    assert found["spans"] == [(0, 3), (21, 24)]

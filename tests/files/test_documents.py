@@ -228,3 +228,15 @@ def test_parts_add_up_to_the_text(content, size, length):
 def test_parts_end_at_a_paragraph_or_else_a_sentence():
     assert next(cut_into_parts(["Unu. Doi.\r\n\r\nTrei. Patru cinci."], 25))[0] == "Unu. Doi.\r\n\r\n"
     assert next(cut_into_parts(["Unu doi trei. Patru cinci șase."], 25))[0] == "Unu doi trei. "
+
+
+def test_an_unquoted_line_break_is_named(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n1,Ion s-a dus\nla Sibiu.\n2,doi")
+    with pytest.raises(RoredError, match=r"a\.csv:3: has fewer cells"):
+        list(read_documents([tmp_path / "a.csv"]))
+
+
+def test_document_id_and_windows_quotes(tmp_path):
+    sentence = "© 2020 Ziarul «Adevărul» a apărut în Bucureşti."
+    (tmp_path / "a.csv").write_bytes(f"document_id,text\n0,{sentence}".encode("cp1250"))
+    assert [(each.id, each.text) for each in read_documents([tmp_path / "a.csv"])] == [("0", sentence)]

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from rored.formats.drawing import draw
 from rored.formats.graph import MAX_EVIDENCE, Fact, Node, fact_graph
+from rored.formats.result import Result
 
 
 def edges(*results):
@@ -108,3 +110,19 @@ def test_a_drawing_holds_every_fact_and_nothing_overlaps(pairs):
         assert all(box.x + box.width <= drawing.width and box.y < drawing.height for box in boxes)
         for a, b in combinations(boxes, 2):
             assert abs(a.y - b.y) >= 26 or a.x + a.width <= b.x or b.x + b.width <= a.x
+
+
+def test_a_town_in_the_county_of_its_name_is_kept(stated):
+    assert edges(stated(("Sibiu:LOC", "P131", "Sibiu:LOC"))) == [("Sibiu", "P131", "Sibiu", 1)]
+
+
+def test_a_wife_is_not_joined_to_her_husband(stated):
+    facts = (
+        ("Ion Popescu:PER", "P19", "Sibiu:LOC"),
+        ("Dej:LOC", "P17", "doamna:LOC"),
+        ("Popescu:PER", "P19", "Iași:LOC"),
+    )
+    result = stated(*facts)
+    titled = replace(result.extraction, text=result.extraction.text.replace("doamna ~ ", "a doamna "))
+    assert ("Ion Popescu", "P19", "Iași", 1) in edges(result)
+    assert ("Popescu", "P19", "Iași", 1) in edges(Result(result.document, titled))

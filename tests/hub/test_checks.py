@@ -129,7 +129,8 @@ def test_a_model_must_predict_from_its_published_files(refusal, tmp_path):
 
 
 def test_an_adapter_on_a_local_base_is_refused(refusal, tmp_path):
-    described = {"format": 1, "family": "qwen", "labels": ["P19"], "base_model": str(tmp_path)}
+    described = {"format": 1, "family": "qwen", "labels": ["P19"], "base_model": "base"}
+    (tmp_path / "adapter_config.json").write_text(json.dumps({"base_model_name_or_path": str(tmp_path / "base")}))
     (tmp_path / "rored.json").write_text(json.dumps(described))
     assert "nobody else could load" in refusal("--model", tmp_path)
 
@@ -144,3 +145,10 @@ def test_a_models_working_files_stay_at_home(release, tmp_path):
     published = tmp_path / "copy/models/ana/rored-extractor"
     assert (published / "rored.json").exists()
     assert not [name for name in private if (published / name).exists()]
+
+
+def test_a_second_release_replaces_its_own_copies_alone(rored, tmp_path):
+    command = ("release", "v1", "--model", "bundled", "--dry-run", "--out", tmp_path)
+    assert rored(*command).returncode == 0
+    (trained := tmp_path / "models" / "marker").mkdir()
+    assert rored(*command).returncode == 0 and trained.exists()

@@ -17,6 +17,7 @@ from rored.classifier import MODEL_FILE, MODEL_FORMAT, read_model_file
 from rored.dataset import fingerprint
 from rored.errors import RoredError
 from rored.files.output import WORK_FOLDER, claim_folder, write_json
+from rored.repositories import public_name
 from rored_hub.cards import write_model_card
 from rored_training.checkpoint import CHECKPOINT_FILE
 from rored_training.hardware import start_accelerator
@@ -28,6 +29,7 @@ from rored_training.task import Task
 log = logging.getLogger(__name__)
 
 _RUN_FILE = "run.json"
+_MAY_BE_PATHS = ("base_model", "tokenizer")  # rored.json gets published
 _FREE_TO_CHANGE = {"loop.accumulation", "loop.checkpoint_seconds", "loop.tracker"}
 
 
@@ -101,11 +103,13 @@ def _save(task: Task[Any], recipe: TrainRecipe, training: dict[str, Any], out: P
     staging = out / WORK_FOLDER / "staging"
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
+    settings = recipe.model_dump(mode="json")
+    settings |= {key: public_name(value) for key, value in settings.items() if key in _MAY_BE_PATHS and value}
     described = {
         "format": MODEL_FORMAT,
         "family": recipe.family,
-        "base_model": recipe.base_model,
-        "recipe": recipe.model_dump(mode="json"),
+        "base_model": settings["base_model"],
+        "recipe": settings,
         "training": training,
     }
     write_json(staging / MODEL_FILE, described | task.save(staging))

@@ -10,6 +10,7 @@ import pyarrow as pa
 from rored.errors import RoredError
 from rored.hashing import digest
 from rored.progress import track
+from rored.text.dates import is_date_or_number
 from rored.text.spans import Span
 from rored_builder.assembly.judges import bundled_model
 from rored_builder.assembly.names import capitalised_names
@@ -70,7 +71,8 @@ def find_entities(positives: Table, finder: EntityFinder, with_known: bool) -> I
     known: dict[str, list[Span]] = defaultdict(list)
     for candidate in read_candidates(positives):
         example = candidate.example
-        known[example.text] += [example.head, example.tail, *(span for span, _ in candidate.mentions)]
+        linked = (span for span, _ in candidate.mentions if not is_date_or_number(span.of(example.text)))
+        known[example.text] += [example.head, example.tail, *linked]
     texts = list(known)
     for text, found in zip(texts, track(finder.find(texts), "Finding entities", len(texts)), strict=True):
         spans: list[Span] = []

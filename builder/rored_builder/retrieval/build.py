@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from rored.errors import RoredError
 from rored.files.output import claim_folder
+from rored.repositories import public_name
 from rored_builder.output import publish
-from rored_builder.recipe import public_name
 from rored_builder.retrieval.corpus import Corpus, prepare_corpus
 from rored_builder.retrieval.index import Index
 from rored_builder.retrieval.mining import MINED, Mined, Models, all_chosen, mine, overlap, pair_keys

@@ -50,7 +50,8 @@ def check_queries(
     runner: Runner, documents: Documents, origin: Path | Table, read: Callable[[], Iterable[Query]]
 ) -> Table:
     """A row for each query and positive. Rows with the same words have the same `anchor`."""
-    return runner.run("queries", _QUERIES, lambda: _check(read(), documents), inputs=[documents.table, origin])
+    given = isinstance(origin, Path)  # a written query was made from the very text that kept its id
+    return runner.run("queries", _QUERIES, lambda: _check(read(), documents, given), inputs=[documents.table, origin])
 
 
 def is_self_referential(words: Sequence[str]) -> bool:
@@ -82,7 +83,7 @@ def _find_columns(record: Record) -> list[str]:
     return found
 
 
-def _check(queries: Iterable[Query], documents: Documents) -> Iterator[Row | Drop]:
+def _check(queries: Iterable[Query], documents: Documents, given: bool) -> Iterator[Row | Drop]:
     ids, sources, ambiguous = (documents.columns[name].to_pylist() for name in ("id", "source", "ambiguous"))
     numbers = _numbers_by_name(ids)
     anchors: dict[str, int] = {}
@@ -92,7 +93,7 @@ def _check(queries: Iterable[Query], documents: Documents) -> Iterator[Row | Dro
         words = words_of(text[:LONGEST_QUERY])
         if reason := _fault(text, words):
             yield Drop(reason, query.place, text[:LONGEST_QUERY])
-        elif number is None or ambiguous[number]:
+        elif number is None or (given and ambiguous[number]):
             reason = "document_missing" if number is None else "document_id_repeated"
             yield Drop(reason, query.place, f"{text} ({normalize(query.document_id)})")
         elif (pair := (anchors.setdefault(" ".join(words), len(anchors)), number)) in seen:

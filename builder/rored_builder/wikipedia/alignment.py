@@ -70,7 +70,9 @@ def _candidates(
         yield from (Drop(reason, paragraph.origin, text) for _ in facts)
         return
     key, known = sentence_key(text), tuple((span, f"Q{qid}") for span, qid in mentions)
-    for (head, subject), (tail, object_) in permutations(mentions, 2):
+    # Assembly keeps the first pair of a fact's repeated mentions, and the nearest is the likeliest to state it.
+    pairs = sorted(permutations(mentions, 2), key=lambda pair: pair[0][0].gap(pair[1][0]))
+    for (head, subject), (tail, object_) in pairs:
         for fact in facts:
             if fact.subject == subject and fact.object == object_:
                 ids = f"P{fact.property}", f"Q{subject}", f"Q{object_}"

@@ -24,7 +24,8 @@ _ENDING = r"[a-zăâîșțşţ]++|-(?:ul|ului|uri|urile|urilor)\b"  # [[Siret]]u
 _LINK = re.compile(rf"{_TARGET.pattern}(?:\|([^\[\]]*+))?\]\]({_ENDING})?")
 _EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]]++\s*+([^\[\]]*+)\]")
 _LINE_BREAK = re.compile(r"</?br\b[^<>]*+>", re.IGNORECASE)
-_POWER = re.compile(r"<sup>([23])</sup>")
+_POWER = re.compile(r"<sup>([-−]?[0-9]+)</sup>")
+_RAISED = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _TAG = re.compile(
     r"</?(?:[bisu]|abbr|big|cite|em|font|noinclude|onlyinclude|small|span|strong|su[bp]|tt|var)(?:[\s/][^<>]*+)?>",
     re.IGNORECASE,
@@ -65,7 +66,7 @@ def plain_text(paragraph: str) -> LinkedText:
 
     text = _EXTERNAL_LINK.sub(r"\1", _LINK.sub(fence, _MARK.sub("\ufffd", paragraph)))
     if "<" in text:
-        text = _POWER.sub(lambda power: "²" if power[1] == "2" else "³", text)
+        text = _POWER.sub(lambda power: power[1].translate(_RAISED), text)
         text = _TAG.sub("", _LINE_BREAK.sub(" ", text))
     text = normalize(_ENTITY.sub(_decode, _EMPHASIS.sub("", text)))
     if HOLE in text:

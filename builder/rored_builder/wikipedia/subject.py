@@ -12,8 +12,8 @@ _BOLD_OPENING = re.compile(r"[^.'\[]{0,40}(?:'')?'''([^'\[\]|<>]{2,100})'''")
 _STEM = re.compile(r"\w{2,5}")
 _QUALIFIER = re.compile(r" \(.*|, .*")
 _GENERIC = re.compile(r"(?:Comuna|Județul|Regiunea|Provincia|Raionul|Districtul|Râul|Lacul|Insula|Orașul) ")
-# The stop of an initial is inside a name; that of a longer word ends a sentence.
-_NAME_BEFORE = re.compile(r"(?:[^\s.!?] [A-ZĂÂÎȘȚ](?:\w*+|\w?\.(?:\w\.)*) |\w-?)\Z")
+# The stop of an initial is inside a name; that of a longer word ends a sentence. A county is not its town or river.
+_NAME_BEFORE = re.compile(r"(?:[^\s.!?] [A-ZĂÂÎȘȚ](?:\w*+|\w?\.(?:\w\.)*) |\w-?|(?:[Jj]udeț|[Rr]aion)ul(?:ui)? )\Z")
 _NAME_AFTER = re.compile(r"[ -][A-ZĂÂÎȘȚ]|-?\w")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from rored.text.dates import MONTHS
 from rored.text.normalize import fold
 
 HOLE = "\ufffc"
@@ -14,7 +15,6 @@ _INNERMOST = re.compile(r"\{\{([^{}]*+(?:(?:\{(?!\{)|\}(?!\}))[^{}]*+)*+)\}\}")
 _ARGUMENT = re.compile(r"\|((?:\[\[[^\[\]]*+\]\]|[^|])*+)")
 _NAMED = re.compile(r"\s*+([\w -]++)=")
 _NUMBER = re.compile(r"[-−]?\d[\d.,]*")
-_MONTHS = "ianuarie februarie martie aprilie mai iunie iulie august septembrie octombrie noiembrie decembrie".split()  # noqa: SIM905
 _LANGUAGES = {
     "ar": "arabă", "bg": "bulgară", "cs": "cehă", "de": "germană", "el": "greacă", "en": "engleză", "es": "spaniolă",
     "fr": "franceză", "hu": "maghiară", "it": "italiană", "ja": "japoneză", "la": "latină", "nl": "neerlandeză",
@@ -25,7 +25,7 @@ _UNITS = {"km2": "km²", "m2": "m²", "m3": "m³", "sqkm": "km²", "C": "°C", "
 _RANGES = {"-": "–", "–": "–", "to": "–", "la": "–", "and": " și ", "și": " și ", "x": " × "}
 _SILENT = re.compile(
     r"cit(?:at|e|ation)\b.*|sfn.*|harv.*|efn.*|ref.*|#tag:ref|rp?|nota.*|necesita .*|nc|fact|cn|failed verification"
-    r"|legatura nefunctionala|dead link|webarchive|audio.*|flagicon|drapel|.* icon|anc(?:hor|ora)|sic|clear.*|-"
+    r"|legatura nefunctionala|dead link|webarchive|flagicon|drapel|.* icon|anc(?:hor|ora)|sic|clear.*|-"
     r"|date biografice|coord.*|infoca?seta.*|infobox.*|cutie.*|ciot.*|defaultsort:.*|displaytitle:.*"
 )
 _SIGNS = {"!": "|", "=": "=", "nbsp": " ", "ndash": "–", "mdash": "—", "spaced ndash": " – ", "snd": " – ", "'": "’"}
@@ -79,7 +79,7 @@ def _date(values: list[str]) -> str:
     if len(values) == 1 or not values[0].isdigit():
         return HOLE if re.search(r"\d-\d", values[0]) else values[0]
     year, month, day = map(int, values[:3])
-    return f"{day} {_MONTHS[month - 1]} {year}" if month > 0 and 1 <= day <= 31 else HOLE
+    return f"{day} {MONTHS[month - 1]} {year}" if month > 0 and 1 <= day <= 31 else HOLE
 
 
 def _quantity(values: list[str]) -> str:

@@ -12,6 +12,7 @@ from huggingface_hub import EvalResult
 from rored.errors import RoredError
 from rored.example import NO_RELATION
 from rored.relations import describe
+from rored.repositories import public_name
 from rored_hub.tables import Table
 
 METRICS_FILE, METRICS_FORMAT = "metrics.json", 1
@@ -37,7 +38,7 @@ def read_results(path: Path) -> Results:
             raise RoredError(f"{path}: format {metrics['format']} needs a newer rored")
         if "systems" in metrics:
             raise ValueError("it compares several")
-        data = Path(metrics["data"]).name  # the folders above it are the scorer's own business
+        data = public_name(metrics["data"])
         return _extraction(data, metrics["extraction"]) if "extraction" in metrics else _classification(data, metrics)
     except (ValueError, KeyError, TypeError) as error:
         raise RoredError(f"{path}: not the metrics of one model from `rored evaluate` ({error!r})") from None
@@ -101,7 +102,7 @@ def _filled(*tables: Table) -> list[Table]:
 def _model_index(
     task: str, task_name: str, data: str, split: str | None, figures: list[tuple[str, str, Any]]
 ) -> list[EvalResult]:
-    data_id = re.sub(r"[^\w.-]+", "-", data, flags=re.ASCII) or "local"
+    data_id = re.sub(r"[^\w./-]+", "-", data.partition("@")[0], flags=re.ASCII) or "local"
     return [
         EvalResult(task, data_id, data or data_id, kind, round(value, 4), task_name, None, split, metric_name=name)
         for kind, name, value in figures

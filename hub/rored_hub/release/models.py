@@ -1,11 +1,12 @@
 """A model folder as a repository, and the proof that it works from the published files alone."""
 
+import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 
-from rored.classifier import MODEL_PATTERNS, open_classifier, read_model_file
+from rored.classifier import MODEL_PATTERNS, open_classifier
 from rored.errors import RoredError
 from rored.example import Example
 from rored.files.output import write_text
@@ -18,8 +19,8 @@ _PROBE = Example("Ion Creangă s-a născut la Humulești.", Span(0, 11), Span(26
 
 def stage_model(source: Path, folder: Path, repo_id: str) -> None:
     """Only the kinds of file that rored loads are published. The card is made anew, since scores arrive after it."""
-    described = read_model_file(source)
-    if described["family"] == "qwen" and Path(base := described["base_model"]).exists():
+    adapter = source / "adapter_config.json"
+    if adapter.exists() and Path(base := json.loads(adapter.read_bytes())["base_model_name_or_path"]).is_absolute():
         raise RoredError(f"{source}: its base model is the folder {base}, so nobody else could load this adapter")
     card = model_card(source)
     for path in source.rglob("*"):

@@ -45,9 +45,11 @@ class Repository:
         """The checked files, by their path in the repository."""
         folder = root / str(self)
         folder.mkdir(parents=True)
+        (folder / RECORD_FILE).touch()  # marks the copy as ours to replace, even if a check below fails
         self.fill(folder, self.id)
         check_card(folder, self.type)
         files = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
+        del files[RECORD_FILE]
         Record.of(tag, files).write(folder / RECORD_FILE)
         return files | {RECORD_FILE: folder / RECORD_FILE}
 

@@ -70,12 +70,13 @@ def release(
 @contextmanager
 def _staging(out: Path | None) -> Iterator[Path]:
     from rored.files.output import claim_folder
+    from rored_hub.release.record import RECORD_FILE
 
     if out is None:
         with TemporaryDirectory(prefix="rored-release-", ignore_cleanup_errors=True) as folder:
             yield Path(folder)
         return
     with claim_folder(out, "release"):
-        for earlier in ("datasets", "models", "spaces"):
-            shutil.rmtree(out / earlier, ignore_errors=True)
+        for record in list(out.glob(f"*/*/*/{RECORD_FILE}")):  # the copies of an earlier release, and nothing else
+            shutil.rmtree(record.parent)
         yield out

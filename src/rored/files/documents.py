@@ -25,7 +25,7 @@ from rored.files.text import STDIN, OnRead, intact, name_of, read_blocks
 from rored.text.parts import cut_into_parts
 
 TEXT_COLUMNS = ("text", "textul", "content", "contents", "conținut", "body", "passage", "sentence", "propoziție")
-ID_COLUMNS = ("id", "doc_id")
+ID_COLUMNS = ("id", "doc_id", "document_id", "corpus_id")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "__macosx")
 _ROWS_TO_FIND_COLUMNS = 1000
 _SURROGATE = re.compile("[\ud800-\udfff]")

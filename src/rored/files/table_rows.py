@@ -35,6 +35,8 @@ def table_rows(blocks: Iterator[str], name: str, expected: Collection[str] = ())
     if header is None:
         return
     names, width = _distinct(header.names), len(header.names)
+    keys = set(map(column_key, expected))
+    needed = next((index for index, name in enumerate(names) if column_key(name) in keys), 0)
     spaced = f"{header.separator} " in sample[header.line - 1]
     number = header.line + 1
     for cells, length in _split_rows(chain(sample[header.line :], lines), header, spaced):
@@ -42,6 +44,8 @@ def table_rows(blocks: Iterator[str], name: str, expected: Collection[str] = ())
             yield number, "a quote is not closed, or text follows the closing one"
         elif any(map(str.strip, cells[width:])) or (not names[-1] and any(map(str.strip, cells[width - 1 :]))):
             yield number, f"has more cells than the header; put quotes around text that holds {header.separator!r}"
+        elif any(map(str.strip, cells)) and len(cells) <= needed:
+            yield number, "has fewer cells than the header; put quotes around text that holds a line break"
         elif any(map(is_damaged, cells)):
             yield number, DAMAGED
         elif any(map(str.strip, cells)):

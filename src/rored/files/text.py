@@ -22,6 +22,7 @@ OnRead = Callable[[float], None]
 _BLOCK = 2**16
 _OFFICE_FILES = (b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
+_GUILLEMETS = re.compile(rb"\xab[^\xab\xbb]{1,300}\xbb")  # in ISO-8859-2 these would be Slovak letters
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -92,6 +93,8 @@ def _encoding_of(sample: bytes) -> str:
     letters, stray = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")), len(sample) - len(as_utf8.encode())
     if letters > stray or not stray:
         return "utf_8_sig"
+    if _GUILLEMETS.search(sample):
+        return "cp1250"
 
     from charset_normalizer import from_bytes
 

@@ -28,8 +28,7 @@ CREATE INDEX names_by_node ON names (node);
 CREATE TABLE edges AS
     SELECT iif(symmetric, min(h.node, t.node), h.node) AS head, relation,
            iif(symmetric, max(h.node, t.node), t.node) AS tail, document, score, statements.rowid AS statement
-    FROM statements JOIN names h ON h.id = statements.head JOIN names t ON t.id = statements.tail
-    WHERE h.node != t.node;
+    FROM statements JOIN names h ON h.id = statements.head JOIN names t ON t.id = statements.tail;
 CREATE INDEX edges_by_fact ON edges (head, relation, tail, score DESC, statement);
 """
 _FACTS = """

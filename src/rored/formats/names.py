@@ -11,6 +11,7 @@ from rored.text.normalize import fold, normalize
 
 # A school or a novel may bear a person's name. Between other types the tagger wavers more often than names clash.
 _KINDS = {"PER": "person", "WORK": "work", "DATE": "date"}
+_MRS = re.compile(r"\b(?:doamn(?:a|ei)|d-?n(?:a|ei)|domnisoar(?:a|ei))\.? \Z")
 _WORD = re.compile(r"\w+[+#]*")
 _CLASSIFIER = re.compile(r"^(?:lui|(?:oras|municipi|sat|ra|fluvi)ul(?:ui)?) (?!(?:mare|nou|vechi)$)")
 # An ending of the first word, and what its plain form may end in, the barest first.
@@ -86,8 +87,11 @@ def full_names(extraction: Extraction) -> dict[Name, Name]:
         if shapes.isdisjoint(name.plain_shapes()):  # else its plain form speaks for it
             for short in _short_forms(name):
                 owners[Name(name.kind, short)].add(name)
+    # "Doamna Popescu" is seldom the Ion Popescu whom the text names in full.
+    before = {each: fold(extraction.text[max(0, each.start - 16) : each.start]) for each in extraction.entities}
+    wives = {name_of(each) for each, words in before.items() if _MRS.search(words)}
     full = {}
-    for name in names:
+    for name in (name for name in names if name not in wives):
         forms = [name.key, *(_plain_forms(name.key, name.kind) if " " not in name.key else ())]
         found = set().union(*(owners.get(Name(name.kind, form), ()) for form in forms))
         found -= {other for other in found if other in owners}  # "I. Creangă" is no rival of "Ion Creangă"

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from rored.formats.graph import Fact, Node, fact_graph
 from rored.formats.result import Result, one_line, to_json
 from rored.relations import is_wikidata
+from rored.text.dates import MONTHS
 
 _PREFIXES = """\
 @prefix wdt: <http://www.wikidata.org/prop/direct/> .
@@ -19,8 +20,7 @@ _PREFIXES = """\
 @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 @prefix rored: <urn:rored:> .
 """
-_MONTHS = "ianuarie februarie martie aprilie mai iunie iulie august septembrie octombrie noiembrie decembrie".split()  # noqa: SIM905
-_DATE = re.compile(rf"(?:(?:(\d\d?) )?({'|'.join(_MONTHS)}) |anul )?(\d{{4}})", re.ASCII)
+_DATE = re.compile(rf"(?:(?:(\d\d?) )?({'|'.join(MONTHS)}) |anul )?(\d{{4}})", re.ASCII)
 
 
 def write_turtle(results: Iterable[Result], out: TextIO) -> None:
@@ -67,7 +67,7 @@ def _date(text: str) -> str:
     if not month:
         return f'"{year}"^^xsd:gYear'
     if not day:
-        return f'"{year}-{_MONTHS.index(month) + 1:02}"^^xsd:gYearMonth'
+        return f'"{year}-{MONTHS.index(month) + 1:02}"^^xsd:gYearMonth'
     with suppress(ValueError):
-        return f'"{date(int(year), _MONTHS.index(month) + 1, int(day))}"^^xsd:date'
+        return f'"{date(int(year), MONTHS.index(month) + 1, int(day))}"^^xsd:date'
     return f"{_string(text)}@ro"

@@ -18,5 +18,8 @@ class Span(NamedTuple):
         shared = min(self.end, other.end) - max(self.start, other.start)
         return 2 * shared >= max(self.end, other.end) - min(self.start, other.start)
 
+    def gap(self, other: "Span") -> int:
+        return max(self.start - other.end, other.start - self.end)
+
     def shifted(self, offset: int) -> "Span":
         return Span(self.start + offset, self.end + offset)

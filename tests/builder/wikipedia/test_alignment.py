@@ -129,3 +129,8 @@ def test_a_dead_worker_is_an_error():
 def test_lengths_that_exclude_everything_are_refused():
     with pytest.raises(ValidationError, match="min_tokens"):
         WikipediaSettings(min_tokens=90)
+
+
+def test_the_nearest_of_repeated_mentions_comes_first(wiki):
+    wiki.add("Drum", "[[România]] are multe orașe vechi, iar [[Deva]] e în [[România]].")
+    assert wiki.write().marked()[1].endswith("[Deva] e în <România>.")

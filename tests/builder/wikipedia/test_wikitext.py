@@ -129,3 +129,12 @@ def test_a_span_follows_its_link_and_not_its_words(parts):
     wikitext = "La" + "".join(f" {noise} {'[[Oraș|Deva]] !' if linked else 'Deva ?'}" for noise, linked in parts)
     (linked,) = map(plain_text, paragraphs(wikitext))
     assert [linked.text[span.start : span.end + 2] for span, _ in linked.links] == ["Deva !" for _, yes in parts if yes]
+
+
+def test_a_power_is_not_run_into_its_number():
+    assert texts("[[Iași]] are 10<sup>6</sup> pomi.") == ["Iași are 10⁶ pomi."]
+
+
+def test_a_county_is_not_the_river_of_its_name():
+    linked = plain_text("Mureșul trece prin județul Mureș.")
+    assert [span.of(linked.text) for span in find_subject(linked, "Mureș (râu)")] == ["Mureșul"]

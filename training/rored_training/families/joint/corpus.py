@@ -66,7 +66,7 @@ _UPSTREAM: dict[str, tuple[str, str, Callable[[Path], Iterator[str]]]] = {
 
 def real_sentences(upstream: str | None) -> list[LabelledText]:
     """`upstream` is a folder with copies of the public files; without it, they are downloaded."""
-    texts = {}
+    texts: dict[str, str] = {}
     for name, (url, checksum, read) in _UPSTREAM.items():
         path = fetch(str(Path(upstream, name)) if upstream else url, f"sha256:{checksum}")
         texts |= {digest(text): text for text in map(normalize, read(path))}
@@ -80,3 +80,7 @@ def real_sentences(upstream: str | None) -> list[LabelledText]:
 
 def written_sentences() -> list[LabelledText]:
     return read_labelled(DATA / "written.jsonl")
+
+
+def aimed_sentences() -> list[LabelledText]:
+    return read_labelled(DATA / "aimed.jsonl")

@@ -14,7 +14,9 @@ class Recipe(TrainRecipe):
     head_learning_rate: float = Field(7e-4, gt=0)
     bundled_labels: bool = False
     """Also train on the sentences that the bundled model was trained on."""
-    upstream: str | None = None
+    aimed_sentences: bool = False
+    """Also, in every epoch, on those that were written against the errors of a first model."""
+    upstream: str | None = Field(None, exclude=True)
     """A folder with copies of the public files that hold those sentences, in place of downloading them."""
     written_per_epoch: int = Field(4500, ge=0)
     dataset_per_epoch: int = Field(700, ge=0)
@@ -22,5 +24,5 @@ class Recipe(TrainRecipe):
     dataset_weight: float = Field(0.3, ge=0)
     swap_names: float = Field(0.2, ge=0, le=1)
     """The chance that a name is replaced by another that fits its place."""
-    min_precision: float = Field(0.78, ge=0, le=1)
+    min_precision: float = Field(0.75, ge=0, le=1)
     """On the validation sentences, at the threshold that is chosen."""

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from rored.classifier import model_folder, trained_sentences, write_trained_sentences
+from rored.classifier import MODEL_FILE, model_folder, read_model_file, trained_sentences, write_trained_sentences
 from rored.errors import RoredError
 from rored.extraction.pieces import cut_into_pieces
 from rored.extraction.reader import SentenceReader
@@ -101,7 +101,9 @@ class JointTask:
         write_trained_sentences(folder, keys | {text.id for text in self.data.pairs} | inherited)
         reader = SentenceReader(OnnxNetwork(folder), self.tokenizer, self.schema)
         schema, figures = tune(reader, self.data.validation, self.recipe.min_precision)
-        return {
+        base = Path(self.recipe.base_model)  # a folder means nothing to others, so its own base is named
+        origin = {"base_model": read_model_file(base)["base_model"]} if (base / MODEL_FILE).exists() else {}
+        return origin | {
             "labels": schema.labels,
             **asdict(schema),
             "validation": {"texts": len(self.data.validation), **figures},
