@@ -109,8 +109,12 @@ class SentenceReader:
 
     def _encode(self, pieces: Pieces) -> _Encoded:
         states, tags = self.network.encode(pieces.ids, pieces.shapes)
-        found = decode_tags(tags[pieces.starts[:-1]])
-        mentions = [Mention(pieces.characters_of(words), self.schema.types[kind], sure) for words, kind, sure in found]
+        mentions: list[Mention] = []
+        for words, kind, confidence in decode_tags(tags[pieces.starts[:-1]]):
+            span = pieces.characters_of(words)
+            if mentions and mentions[-1].span.end == span.start:  # two halves of one word: "prim-" and "ministrul"
+                span = Span(mentions.pop().span.start, span.end)
+            mentions.append(Mention(span, self.schema.types[kind], confidence))
         return _Encoded(pieces, states, mentions)
 
     def _table(self, mentions: list[Mention], encoded: _Encoded) -> np.ndarray:

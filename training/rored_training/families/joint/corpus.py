@@ -80,7 +80,3 @@ def real_sentences(upstream: str | None) -> list[LabelledText]:
 
 def written_sentences() -> list[LabelledText]:
     return read_labelled(DATA / "written.jsonl")
-
-
-def aimed_sentences() -> list[LabelledText]:
-    return read_labelled(DATA / "aimed.jsonl")

@@ -13,7 +13,7 @@ from rored.hashing import assign_split, sentence_key
 from rored.labelled import LabelledEntity, LabelledText, is_labelled_file, read_labelled
 from rored.relations import fold_inverse
 from rored.text.normalize import normalize_with_offsets
-from rored_training.families.joint.corpus import aimed_sentences, real_sentences, written_sentences
+from rored_training.families.joint.corpus import real_sentences, written_sentences
 from rored_training.families.joint.objective import relations_by_pair
 from rored_training.families.joint.recipe import Recipe
 
@@ -26,7 +26,6 @@ _FEWEST_TO_VALIDATE = 20
 @dataclass(frozen=True)
 class Data:
     real: list[LabelledText]
-    """Seen in every epoch."""
     written: list[LabelledText]
     pairs: list[LabelledText]
     """A dataset's rows: one labelled pair each. The id is the source sentence's key."""
@@ -68,7 +67,6 @@ def load_data(recipe: Recipe, data: str | None) -> Data:
         return [text for text in map(_normalized, texts) if sentence_key(text.text) not in held]
 
     validation = [text for text in real if sentence_key(text.text) in held]
-    real += aimed_sentences() if recipe.aimed_sentences else []
     return Data(trainable(real), trainable(written), trainable(pairs), validation)
 
 

@@ -14,8 +14,6 @@ class Recipe(TrainRecipe):
     head_learning_rate: float = Field(7e-4, gt=0)
     bundled_labels: bool = False
     """Also train on the sentences that the bundled model was trained on."""
-    aimed_sentences: bool = False
-    """Also, in every epoch, on those that were written against the errors of a first model."""
     upstream: str | None = Field(None, exclude=True)
     """A folder with copies of the public files that hold those sentences, in place of downloading them."""
     written_per_epoch: int = Field(4500, ge=0)
