@@ -87,6 +87,7 @@ def test_a_short_name_is_its_long_one():
         ("Opera, Cluj", False),
         ("Opera, Cluj, Arad și Deva", True),
         ("Opera și Cluj", True),
+        ("Opera veche din Dej, Cluj", False),
     ],
 )
 def test_two_names_in_one_phrase_are_no_negative(words, offered):

@@ -76,7 +76,8 @@ def find_entities(positives: Table, finder: EntityFinder, with_known: bool) -> I
     texts = list(known)
     for text, found in zip(texts, track(finder.find(texts), "Finding entities", len(texts)), strict=True):
         spans: list[Span] = []
-        for span in [*known[text], *found] if with_known else found:
+        named = (span for span in found if not is_date_or_number(span.of(text)))
+        for span in [*known[text], *named] if with_known else found:
             if span.of(text).strip() and not any(map(span.overlaps, spans)):
                 spans.append(span)
         yield {"text": text, "spans": sorted(spans)}

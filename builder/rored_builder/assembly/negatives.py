@@ -22,6 +22,7 @@ Entities = Mapping[str, Sequence[Span]]
 _ONE_PHRASE = re.compile(r"""[\s"„”“«»'’(:–-]*(?:(?:a|ai|al|ale|de|din|în|la|lui|pe)\s){0,2}["„“«']?""")
 # So does a comma, as in "Humulești, Neamț", unless a list goes on from there.
 _REST_OF_LIST = re.compile(r"(?:, [A-ZĂÂÎȘȚ][^,]{0,30})*,? (?:și|sau|ori) [A-ZĂÂÎȘȚ]")
+_ADDRESS_SO_FAR = re.compile(r"\b(?:din|în|la) (?:\w+ ){0,2}[A-ZĂÂÎȘȚ][^,]{0,40}(?:, [^,]{1,30})?, (?:în )?\Z")
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +120,8 @@ def _pairs(sentence: _Sentence, spans: Sequence[Span], knowledge: Knowledge, see
             yield Drop("known_related", pair.origin, pair.marked())
         elif both in phrases:
             yield Drop("one_phrase", pair.origin, pair.marked())
+        elif _ends_an_address(text, second):
+            yield Drop("in_address", pair.origin, pair.marked())
         else:
             yield pair
 
@@ -126,3 +129,9 @@ def _pairs(sentence: _Sentence, spans: Sequence[Span], knowledge: Knowledge, see
 def _one_phrase(text: str, first: Span, second: Span) -> bool:
     between = text[first.end : second.start]
     return not _REST_OF_LIST.match(text, second.end) if between == ", " else bool(_ONE_PHRASE.fullmatch(between))
+
+
+def _ends_an_address(text: str, span: Span) -> bool:
+    """What is "în Colombo, Sri Lanka" is in Sri Lanka too, however early the sentence names it."""
+    so_far = _ADDRESS_SO_FAR.search(text, max(0, span.start - 100), span.start)
+    return bool(so_far) and text[span.end : span.end + 1] in ",.)" and not _REST_OF_LIST.match(text, span.end)

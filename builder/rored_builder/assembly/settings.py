@@ -11,7 +11,7 @@ class JudgeSettings(Settings):
     backend: Literal["model", "llm", "none"] = "model"
     keep_positive: float = Field(0.5, ge=0, le=1)
     """The bundled model keeps a Wikipedia candidate from this probability that some relation is stated."""
-    refuse_negative: float = Field(0.1, ge=0, le=1)
+    refuse_negative: float = Field(0.01, ge=0, le=1)
     """It refuses a negative from this one."""
 
 
