@@ -115,6 +115,7 @@ def test_a_closed_pipe_ends_the_run_quietly(tmp_path):
 @pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT"])
 def test_a_stopped_run_resumes_to_the_unbroken_result(tmp_path, rored, stop):
     source, out = corpus(tmp_path / "a.jsonl", 150), tmp_path / "out.jsonl"
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its child
     with subprocess.Popen([*COMMAND, "--out", out], stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdin.write(source.read_bytes())  # the pipe stays open, so the run cannot end first
         process.stdin.flush()

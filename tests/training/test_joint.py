@@ -71,7 +71,8 @@ def test_onnx_agrees_with_torch(tuned, text):
     for network in (reader.network, TorchNetwork(open_network(tuned, reader.schema).eval())):
         states, tags = network.encode(pieces.ids, pieces.shapes)
         results.append(np.concatenate([np.exp(tags).ravel(), network.score(states, spans).ravel()]))
-    assert np.abs(results[0] - results[1]).mean() < 0.01
+    assert np.abs(results[0] - results[1]).mean() < 0.04  # int8's rounding
+    assert np.corrcoef(results)[0, 1] > 0.95
 
 
 def test_a_new_model_starts_from_a_pruned_encoder(tmp_path):
