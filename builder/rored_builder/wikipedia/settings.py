@@ -23,7 +23,7 @@ class WikipediaSettings(Settings):
     page_props_checksum: str | None = None
     truthy_checksum: str | None = None
     """Wikimedia publishes none for `latest-truthy`; gzip's own is checked as the file is read."""
-    segmenter: Literal["rules", "spacy", "stanza"] = "spacy"
+    segmenter: Literal["rules", "spacy", "stanza"] = "rules"
     own_subject: bool = True
     """An article never links to itself, so its name in the text counts as a mention."""
     min_tokens: int = Field(5, ge=1)

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -35,22 +36,14 @@ class Pieces:
 def cut_into_pieces(tokenizer: Tokenizer, text: str) -> Pieces:
     """`text` is normalised."""
     encoding = tokenizer.encode(_calmed(text))
-    starts: list[int] = []
-    edges: list[list[int]] = []
-    previous = None
-    for index, (word, (start, end)) in enumerate(zip(encoding.word_ids, encoding.offsets, strict=True)):
-        if word is not None and word != previous:
-            starts.append(index)
-            edges.append([start, end])
-        elif word is not None:
-            edges[-1][1] = end
-        previous = word
-    words = [Span(*edge) for edge in edges]
-    first = np.array([*starts, len(encoding) - 1])
-    shapes = np.full(len(encoding), 2 * _OTHER)
-    shapes[1:-1] = np.repeat([2 * _shape(word.of(text)) + 1 for word in words], np.diff(first))
-    shapes[first[:-1]] -= 1
-    return Pieces(np.array(encoding.ids), shapes, words, first)
+    owners, offsets = encoding.word_ids, encoding.offsets
+    starts = [index for index in range(1, len(owners)) if owners[index] != owners[index - 1]] or [1]
+    words, shapes = [], [2 * _OTHER] * len(owners)
+    for first, after in pairwise(starts):
+        words.append(word := Span(offsets[first][0], offsets[after - 1][1]))
+        shape = 2 * _shape(text[word.start : word.end])
+        shapes[first:after] = [shape] + [shape + 1] * (after - first - 1)
+    return Pieces(np.array(encoding.ids), np.array(shapes), words, np.array(starts))
 
 
 def _calmed(text: str) -> str:

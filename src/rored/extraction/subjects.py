@@ -41,8 +41,10 @@ _OBJECT_MARK = re.compile(r"(?:\b(?:cu|de|din|la|lui|pe|pentru|despre|catre|si)(
 
 def sole_subject(text: str, mentions: list[Mention]) -> Mention | None:
     """The name that opens the sentence as its subject, unless someone else in it could be meant next."""
-    named, plain = [mention for mention in mentions if mention.type in _OPENINGS], strip_diacritics(text)
-    if not named or any(mention.type == "PER" for mention in named[1:]) or _RELATIVE.search(plain):
+    named = [mention for mention in mentions if mention.type in _OPENINGS]
+    if not named or any(mention.type == "PER" for mention in named[1:]):
+        return None
+    if _RELATIVE.search(plain := strip_diacritics(text)):
         return None
     start, end = named[0].span
     before = _BEFORE_SUBJECT.fullmatch(plain, 0, start)
