@@ -160,7 +160,11 @@ def test_nearly_all_of_the_real_fewrel_can_be_translated(shared):
 
 
 def test_a_name_with_an_ampersand_loses_fewrels_stray_semicolon(tmp_path):
-    row = {"tokens": ["Ann", "sings", "R&B", ";", "hits", ";", "well"], "h": ["", "", [[0]]], "t": ["", "", [[2, 3]]]}
+    row = {
+        "tokens": ["Ann", "sings", "R&B", ";", "hits", ";", "R&B;/soul"],
+        "h": ["", "", [[0]]],
+        "t": ["", "", [[2, 3]]],
+    }
     (path := tmp_path / "fewrel.json").write_text(json.dumps({"P136": [row]}))
     [example], _ = read_fewrel([path])
-    assert example.marked() == "<head>Ann</head> sings <tail>R&B</tail> hits; well"
+    assert example.marked() == "<head>Ann</head> sings <tail>R&B</tail> hits; R&B/soul"

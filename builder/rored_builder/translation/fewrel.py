@@ -1,5 +1,6 @@
 """FewRel's files as English examples."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -45,6 +46,7 @@ def _example(row: dict[str, Any], origin: str) -> Example:
     words = [normalize(word) for word in row["tokens"]]
     # FewRel has "R&B ;" and "AT&T ;", as if they were HTML entities.
     words = ["" if word == ";" and "&" in before[1:] else word for before, word in pairwise(["", *words])]
+    words = [re.sub(r"(?<=\w)(&[A-Z]+);", r"\1", word) for word in words]
     placed = {"tokens": words, "text": detokenize(words), "source": TRANSLATED, "origin": origin, "id": ""}
     return Example.from_row(row | placed)
 

@@ -9,7 +9,7 @@ from rored.text.spans import Span
 from rored_builder.llm.chat import Rejected
 
 _MARKER = re.compile(r"<\s*(/?)\s*(head|tail)\s*>", re.IGNORECASE)
-MARKUP = re.compile(r"</?[^\W\d][^<>]{0,40}>|\[\[|\]\]|\{\{|\}\}|\||''|==|&[a-z]{2,6};|https?:")
+MARKUP = re.compile(r"[<>]|\[\[|\]\]|\{\{|\}\}|\||''|==|&[a-z]{2,6};|https?:")
 # FewRel lost the pronunciations and foreign spellings of Wikipedia's leads, but kept their punctuation.
 _HOLES = re.compile(r"\s*\([\s,;:]*\)|(?<=\()[\s,;:]+|[\s,;:]+(?=\))|\s+(?=[,;]|\.(?:\s|$))")
 _ORDERS = (["head", "/head", "tail", "/tail"], ["tail", "/tail", "head", "/head"])
