@@ -14,11 +14,10 @@ from rored.hashing import sentence_key
 from rored.text.normalize import fold
 from rored_evaluation.resampling import SCORES, interval, paired_test, resample
 from rored_evaluation.systems import Prediction
-from rored_evaluation.triples import precision_recall_f1
+from rored_evaluation.triples import MEASURES, precision_recall_f1
 from rored_f1.rored_f1 import score, score_subset
 
 _FREQUENCIES = {"≤50": 50, "51–100": 100, "101–250": 250, "251–500": 500, "501–1000": 1000, ">1000": float("inf")}
-_MEASURES = ("precision", "recall", "f1")
 
 
 @dataclass(frozen=True)
@@ -121,7 +120,7 @@ def _by_frequency(relations: Mapping[str, Mapping[str, Any]]) -> list[dict[str, 
         bins[next(name for name, most in _FREQUENCIES.items() if each["train"] <= most)].append(each)
     return [
         {"train": name, "relations": len(inside)}
-        | {key: statistics.mean(each[key] for each in inside) for key in _MEASURES}
+        | {key: statistics.mean(each[key] for each in inside) for key in MEASURES}
         for name, inside in bins.items()
         if inside
     ]
@@ -131,7 +130,7 @@ def _correlations(relations: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[
     """Of each measure with the number of training examples; left out where either does not vary."""
     trained = [each for each in relations.values() if each["train"]]
     support, found = [each["train"] for each in trained], {}
-    for measure in _MEASURES:
+    for measure in MEASURES:
         values = [each[measure] for each in trained]
         if len(trained) > 2 and len(set(support)) > 1 and len(set(values)) > 1:
             tests = (*stats.spearmanr(support, values), *stats.pearsonr(np.log(support), values))

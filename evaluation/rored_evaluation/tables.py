@@ -5,12 +5,12 @@ from typing import Any
 
 from rored.example import NEGATIVE, NO_RELATION
 from rored_evaluation.resampling import RESAMPLES, SCORES
+from rored_evaluation.triples import MEASURES
 from rored_hub.tables import Table
 
 Metrics = Mapping[str, Any]
 
 SCORE_NAMES = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "micro_f1": "Micro-F1"}
-_MEASURES = ("precision", "recall", "f1")
 _SHOWN = 10
 
 PAPER = Table(
@@ -71,7 +71,7 @@ def ranked(metrics: Metrics) -> list[str]:
 
 
 def relations(title: str, shown: Sequence[str], metrics: Metrics, labels: Mapping[str, str]) -> Table:
-    keys = ("train", "test", *_MEASURES)
+    keys = ("train", "test", *MEASURES)
     rows = [(each, labels[each], *(metrics["by_relation"][each][key] for key in keys)) for each in shown]
     return Table(title, ("Relation", "Name", "Train", "Test", "Precision", "Recall", "F1"), rows, decimals=4)
 
@@ -87,7 +87,7 @@ def details(metrics: Metrics, labels: Mapping[str, str]) -> dict[str, Table]:
             gold, predicted = (name if name == NO_RELATION else f"{name} {labels[name]}" for name in (relation, other))
             confusions.append((gold, each["test"], 100 * errors / each["test"], predicted, 100 * count / errors))
     frequency = [
-        (each["train"], each["relations"], *(each[key] for key in _MEASURES)) for each in metrics["by_frequency"]
+        (each["train"], each["relations"], *(each[key] for key in MEASURES)) for each in metrics["by_frequency"]
     ]
     return {
         "best": relations("Highest F1", order[:_SHOWN], metrics, labels),
@@ -117,7 +117,7 @@ def extraction(metrics: Metrics) -> list[Table]:
     figures = metrics["extraction"]
     empty = figures["without_relation"]
     note = f"Threshold {figures['threshold']}. {empty['given_one']:,} of {empty['texts']:,} texts with no fact got one."
-    row = (metrics["model"], figures["texts"], figures["gold"], *(figures[key] for key in _MEASURES))
+    row = (metrics["model"], figures["texts"], figures["gold"], *(figures[key] for key in MEASURES))
     bins = [
         (f"{each['from']:.2f} to {each['to']:.2f}", each["triples"], each["mean_score"], each["right"])
         for each in figures["calibration"]

@@ -8,6 +8,8 @@ from rored.labelled import LabelledText
 from rored.relations import describe, fold_inverse
 from rored.text.spans import Span
 
+MEASURES = ("precision", "recall", "f1")
+
 Fact = tuple[object, str, object]
 """An argument is the index of a gold entity, or else the span that was found."""
 
